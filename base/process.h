@@ -1,0 +1,37 @@
+// Runs other programs. No shell is involved, so an argument is only ever text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace corr {
+
+struct ProcessOptions {
+  std::string input;                     // Its standard input.
+  std::string output_path;               // If set, standard output goes to this file.
+  std::vector<std::string> environment;  // NAME=value entries that override ours.
+
+  // Shares our standard streams and captures nothing. Ctrl-C is left to the program, and SIGTERM and SIGHUP
+  // are passed on as SIGINT, so that it can finish its work.
+  bool interactive = false;
+};
+
+struct ProcessResult {
+  int exit_status = 0;  // 128 + signal when a signal ended it.
+  int signal = 0;
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return exit_status == 0; }
+};
+
+// Waits for the program, which is looked up on PATH. Throws Error if it cannot be started.
+ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options = {});
+
+std::optional<std::string> find_program(const std::string& name);
+
+// A command line that a POSIX shell reads back as exactly these arguments.
+std::string shell_quoted(const std::vector<std::string>& command);
+
+}  // namespace corr

@@ -1,0 +1,38 @@
+// What every suite needs: scratch files, running programs, and saying why a test was skipped.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/process.h"
+#include "base/temporary.h"
+
+namespace corr::test {
+
+std::string source_path(std::string_view relative);
+std::string build_path(std::string_view relative);
+
+// Creates missing folders, and returns `path`.
+std::string write_file(const std::string& path, std::string_view content);
+
+// The message of the corr::Error that `action` throws; empty if it throws none.
+std::string error_of(const std::function<void()>& action);
+
+bool contains(std::string_view text, std::string_view part);
+
+// Prints why the test cannot run here. With CORR_REQUIRE_TOOLS set, as in CI, it fails instead.
+void skip(const std::string& reason);
+
+// Whether `perf record` can sample software events here. Calls skip() when it cannot.
+bool perf_can_record();
+
+ProcessResult run_corr(std::vector<std::string> arguments, const ProcessOptions& options = {});
+
+// Runs a program that must succeed, and returns its standard output.
+std::string output_of(const std::vector<std::string>& command, const ProcessOptions& options = {});
+
+}  // namespace corr::test
