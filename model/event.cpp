@@ -1,0 +1,19 @@
+#include "model/event.h"
+
+namespace corr {
+
+std::string_view name_of(EventKind kind) {
+  switch (kind) {
+    case EventKind::timer: return "timer";
+    case EventKind::overflow: return "overflow";
+    case EventKind::reading: return "reading";
+    case EventKind::traced: break;
+  }
+  return "traced";
+}
+
+std::string_view name_of(Unit unit) {
+  return unit == Unit::nanoseconds ? "ns" : "events";
+}
+
+}  // namespace corr

@@ -1,0 +1,39 @@
+// An event that a recording counted or sampled.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace corr {
+
+enum class EventKind {
+  timer,     // Stack samples taken by a clock. PMIs that lack a PC are joined to these.
+  overflow,  // Counter samples: one each time the counter passed its threshold.
+  reading,   // A counter read at another event's sample. It covers the interval before that PC.
+  traced,    // Counted from an instruction trace, so free of sampling error.
+};
+
+enum class Unit { events, nanoseconds };
+
+std::string_view name_of(EventKind kind);
+std::string_view name_of(Unit unit);  // "events" or "ns"
+
+struct Event {
+  std::string name;  // Native, and unique in its recording: see Recording::add_event.
+  EventKind kind = EventKind::overflow;
+  Unit unit = Unit::events;
+  std::optional<std::uint64_t> period;  // Absent when it varies or is unknown.
+  bool is_trigger = false;              // What the user chose to sample by; the default event.
+  bool is_precise = false;              // The PC is the causing instruction, with no skid.
+
+  // Over the whole run, before any filter. A traced event has 0 here until it is read.
+  std::uint64_t samples = 0;
+  std::uint64_t weight = 0;
+  std::uint64_t samples_without_pc = 0;
+
+  bool has_data() const { return samples > 0 || kind == EventKind::traced; }
+};
+
+}  // namespace corr
