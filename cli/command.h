@@ -1,0 +1,53 @@
+// A command as data. One description drives the parser, --help, the man page and shell completion, and it
+// keeps CLI11, which is slow to compile, in one file.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace corr::cli {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_gate_failed = 1;
+inline constexpr int exit_usage = 2;
+inline constexpr int exit_bad_input = 3;
+
+enum class Arity {
+  flag,      // No value.
+  one,       // One value, once.
+  repeated,  // One value each time it is given.
+  list,      // Every value up to the next option.
+};
+
+struct Option {
+  std::string names;  // "-o,--output"; with no dash, a positional argument.
+  Arity arity = Arity::one;
+  std::string value_name;  // "FILE", "PATH" and "INPUT" complete as paths.
+  std::string help;
+  std::function<void(const std::string&)> apply;  // Once per value. May throw UsageError.
+  std::vector<std::string> choices;               // If set, matched in any letter case.
+  std::string group = "Options";
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;
+  std::vector<Option> options;
+  std::function<int()> run;  // Owns the state that the options write to; returns the exit status.
+};
+
+// Each file in cli/commands/ defines `Command <file name>_command()`.
+std::vector<Command> all_commands();
+
+Option flag_option(std::string names, std::string help, bool& target);
+Option text_option(std::string names, std::string value_name, std::string help, std::string& target);
+Option count_option(std::string names, std::string help, std::size_t& target);
+
+// These throw UsageError. The parser puts the option's name before the message.
+std::uint64_t whole_number(const std::string& value, std::uint64_t largest = UINT64_MAX);
+double decimal_number(const std::string& value);
+std::uint64_t duration_in_nanoseconds(const std::string& value, std::string_view default_unit);  // 1.5ms
+
+}  // namespace corr::cli

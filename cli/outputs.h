@@ -1,0 +1,48 @@
+// Where a command's results and warnings go.
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "model/diagnostics.h"
+#include "report/table.h"
+
+namespace corr::cli {
+
+// --format and -o choose the main output; each --write FORMAT=FILE adds another.
+class Outputs {
+ public:
+  using Writer = std::function<void(std::ostream&, const std::string& format, const TextStyle&)>;
+
+  // The first format is the default, unless the output's extension names another.
+  void add_options(Command& command, std::vector<std::string> formats);
+
+  bool wants(std::string_view format) const;
+
+  // Call before the work: throws UsageError if an output is an input or is named twice.
+  void check(const std::vector<std::string>& inputs) const;
+
+  // Calls `writer` once per output; files are written atomically.
+  void write(const Writer& writer) const;
+
+ private:
+  struct Target {
+    std::string format;
+    std::string path = "-";
+  };
+
+  std::vector<Target> targets() const;
+
+  std::vector<std::string> formats_;
+  Target main_;
+  std::vector<Target> extra_;
+};
+
+// To standard error.
+void print_diagnostics(const Diagnostics& diagnostics);
+void print_message(std::string_view label, std::string_view message);  // "corr: label: message"
+
+}  // namespace corr::cli

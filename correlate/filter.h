@@ -1,0 +1,27 @@
+// Which samples the user asked about.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/recording.h"
+
+namespace corr {
+
+// Within a list any entry may match; every list that is not empty must match.
+struct Filter {
+  std::vector<std::uint32_t> pids;
+  std::vector<std::uint64_t> tids;
+  std::vector<std::string> processes;
+  bool all_processes = false;  // Otherwise, with no pid, tid or process given, only the recording's target.
+  std::vector<std::string> images;  // File names or whole paths.
+  std::optional<Nanoseconds> from;  // Since the time origin; from <= time < to.
+  std::optional<Nanoseconds> to;
+};
+
+bool selects_thread(const Filter& filter, const Recording& recording, ThreadId thread);
+bool selects_image(const Filter& filter, const Recording& recording, ImageId image);
+bool selects_time(const Filter& filter, const Recording& recording, Nanoseconds time);
+
+}  // namespace corr

@@ -1,0 +1,38 @@
+// Groups counts into the rows of a report.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/profile.h"
+
+namespace corr {
+
+enum class GroupBy { pc, address, line, function, image, thread, core };
+
+std::string_view name_of(GroupBy by);
+
+// Fields that the grouping does not determine are empty.
+struct Row {
+  std::optional<RuntimeAddress> address;  // For a PC seen at several addresses, the heaviest.
+  std::string image;
+  std::optional<std::uint64_t> offset;
+  std::string function;
+  std::string file;
+  std::uint32_t line = 0;
+  ThreadId thread = ThreadId::none;
+  CoreId core = CoreId::none;
+
+  LocationId hottest = LocationId::none;  // The row's heaviest location.
+  Tally tally;
+  std::optional<Tally> self;  // In an inclusive report, the part sampled in the function itself.
+  std::optional<Tally> per;   // The same row's tally for the event that this one is divided by.
+};
+
+// Heaviest first; ties in a repeatable order. Code with no function name makes one row per image under
+// `function`, and code with no line one row per function under `line`.
+std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, GroupBy by,
+                            const EventCounts* per = nullptr);
+
+}  // namespace corr

@@ -1,0 +1,38 @@
+// Recognises inputs by their content and opens them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/profile.h"
+#include "model/source.h"
+#include "symbols/symbolizer.h"
+#include "xctrace/instruments.h"
+
+namespace corr {
+
+struct InputOptions {
+  OpenOptions open;
+  xctrace::BundleOptions bundle;
+  SymbolOptions symbols;
+  bool strict = false;  // Damage is an error.
+};
+
+// Either a recording with its symbolizer, or a snapshot.
+struct OpenedInput {
+  std::unique_ptr<Source> source;
+  std::unique_ptr<Symbolizer> symbolizer;
+  std::optional<Profile> snapshot;
+
+  Recording& recording() { return source ? source->recording() : snapshot->recording; }
+};
+
+// The XML files among `paths` form one recording; every other path is its own.
+std::vector<OpenedInput> open_inputs(const std::vector<std::string>& paths, const InputOptions& options);
+
+// Throws Error if the recording is damaged.
+void refuse_damage(const Recording& recording);
+
+}  // namespace corr

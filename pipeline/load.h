@@ -1,0 +1,40 @@
+// The whole path from files to a symbolised profile.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "correlate/count.h"
+#include "model/profile.h"
+#include "pipeline/inputs.h"
+
+namespace corr {
+
+// Which functions get a Listing and source text.
+struct CodeRequest {
+  std::size_t hottest = 0;  // This many of each event's heaviest functions.
+  std::string matching;     // And every sampled function whose name contains this, if it is not empty.
+};
+
+struct ProfileRequest {
+  InputOptions input;
+
+  // Profile::events starts with these, in order; an empty name is the default event.
+  std::vector<std::string> events;
+  // Then come the native events with data that those do not already stand for exactly.
+  bool all_events = false;
+
+  Filter filter;
+  Dimensions dimensions;
+  std::size_t time_slots = 0;  // If set, chooses dimensions.time_slot to divide the run into this many.
+  JoinOptions join;
+  SymbolDetail detail = SymbolDetail::lines;
+  CodeRequest code;
+};
+
+// Several recordings are summed, each giving the events it has. Throws Error for an event that none recorded,
+// and when no sample is selected.
+Profile load_profile(const std::vector<std::string>& paths, const ProfileRequest& request);
+
+}  // namespace corr

@@ -1,0 +1,33 @@
+// The pieces that several JSON reports share. Private to report/.
+#pragma once
+
+#include <iosfwd>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "model/counts.h"
+#include "model/diagnostics.h"
+
+namespace corr {
+
+using Json = nlohmann::ordered_json;
+
+// Null for what is unknown: an absent value, an empty string, line 0.
+Json hex_or_null(std::optional<std::uint64_t> value);
+Json text_or_null(std::string_view text);
+Json line_or_null(std::uint32_t line);
+
+template <typename Value>
+Json value_or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json event_json(const EventCounts& event);
+Json totals_json(const Totals& totals);
+Json join_json(const std::optional<JoinSummary>& join);
+Json diagnostics_json(const Diagnostics& diagnostics);
+
+// ASCII only, with invalid UTF-8 replaced, and a final newline. An indent of -1 gives one line.
+void write_json(std::ostream& out, const Json& document, int indent = 2);
+
+}  // namespace corr

@@ -1,0 +1,42 @@
+// The Instruments front-end: xctrace XML exports and .trace bundles.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/input_file.h"
+#include "model/source.h"
+
+namespace corr::xctrace {
+
+enum class BundleReader { automatic, native, xctrace };
+
+struct BundleOptions {
+  BundleReader reader = BundleReader::automatic;
+  std::string xctrace;  // The program to run; empty looks for it on PATH.
+};
+
+// Both decide by content. A bundle is a folder or a zip of one.
+bool is_xml(const InputFile& file);
+bool is_bundle(const std::string& folder);
+bool is_zip(const InputFile& file);
+
+// A table of contents and any number of table exports, in any order, that together form one recording.
+std::unique_ptr<Source> open_exports(const std::vector<InputFile>& files, const OpenOptions& options);
+
+std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions& options,
+                                    const BundleOptions& bundle);
+std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptions& options,
+                                           const BundleOptions& bundle);
+
+struct Verification {
+  std::uint64_t samples_compared = 0;
+  std::vector<std::string> differences;
+};
+
+// Reads a bundle natively and through `xctrace export`, and compares the two.
+Verification verify_bundle(const std::string& folder, const OpenOptions& options,
+                           const BundleOptions& bundle);
+
+}  // namespace corr::xctrace
