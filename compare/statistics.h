@@ -1,0 +1,57 @@
+// Decides which differences between two sets of runs are more than noise. It knows nothing of profiles.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "correlate/uncertainty.h"
+
+namespace corr {
+
+enum class Verdict { unchanged, improved, inconclusive, regressed };
+
+std::string_view name_of(Verdict verdict);
+
+// With fewer runs than this on a side, their spread says too little about the noise.
+inline constexpr std::size_t enough_runs = 3;
+
+// All are fractions. A row's minimum effect is the larger of the first two.
+struct Sensitivity {
+  double threshold = 0.05;   // Of the row's base value.
+  double min_share = 0.005;  // Of the total.
+  double assumed_noise =
+      0.10;  // The standard deviation between runs, when there are not enough to measure it.
+};
+
+// One row in one run.
+struct Observation {
+  double value = 0;
+  double sampling_variance = 0;  // Were the samples independent.
+  double sample_weight = 0;      // What one more sample would add.
+};
+
+struct Series {
+  std::vector<Observation> before;
+  std::vector<Observation> after;
+};
+
+struct Judgement {
+  Verdict verdict = Verdict::unchanged;
+  double change = 0;  // The mean after, less the mean before.
+  Interval interval;  // For the change. All rows' intervals hold together with 95% confidence.
+  double minimum_effect = 0;
+  std::string reason;  // Why it is inconclusive.
+};
+
+struct Judgements {
+  Judgement total;
+  std::vector<Judgement> rows;
+  std::size_t rows_tested = 0;
+  Verdict verdict() const;
+};
+
+// Every series has the same number of runs on a side, at least one.
+Judgements judge(const Series& total, const std::vector<Series>& rows, const Sensitivity& sensitivity);
+
+}  // namespace corr
