@@ -24,4 +24,12 @@ bool selects_thread(const Filter& filter, const Recording& recording, ThreadId t
 bool selects_image(const Filter& filter, const Recording& recording, ImageId image);
 bool selects_time(const Filter& filter, const Recording& recording, Nanoseconds time);
 
+// On the recording's own clock; from <= time < to.
+struct TimeRange {
+  Nanoseconds from = 0;
+  Nanoseconds to = no_time;
+};
+
+TimeRange selected_times(const Filter& filter, const Recording& recording);
+
 }  // namespace corr

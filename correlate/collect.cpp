@@ -1,0 +1,236 @@
+#include "correlate/collect.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+
+namespace corr {
+namespace {
+
+bool can_be_joined(const Event& event, const JoinOptions& options) {
+  if (options.rule == JoinRule::trace) return false;
+  if (event.kind != EventKind::overflow && event.kind != EventKind::reading) return false;
+  return options.ignore_pc || event.samples_without_pc > 0;
+}
+
+// Timers; failing those, cycle samples, which also arrive whatever the code is doing.
+std::vector<EventId> clock_events(const Recording& recording) {
+  std::vector<EventId> timers;
+  std::vector<EventId> cycles;
+  for (const Event& event : recording.events) {
+    if (event.samples == event.samples_without_pc) continue;
+    if (event.kind == EventKind::timer) timers.push_back(recording.events.id_of(event));
+    if (event.kind == EventKind::overflow &&
+        std::ranges::count(portable_names_of(event.name), "CYCLES") > 0) {
+      cycles.push_back(recording.events.id_of(event));
+    }
+  }
+  return timers.empty() ? cycles : timers;
+}
+
+template <typename Item>
+std::vector<Item>& list_of(ByThread<Item>& lists, ThreadId thread) {
+  const std::size_t index = static_cast<std::uint32_t>(value_of(thread) + 1);
+  if (index >= lists.size()) lists.resize(index + 1);
+  return lists[index];
+}
+
+class Collector final : public SampleSink {
+ public:
+  Collector(Recording& recording, std::span<const EventChoice> choices, const CountRequest& request)
+      : recording_(recording),
+        request_(request),
+        times_(selected_times(request.filter, recording)),
+        has_time_filter_(times_.from != 0 || times_.to != no_time),
+        routes_(recording.events.size()) {
+    collection_.events.reserve(choices.size());
+    for (const EventChoice& choice : choices) route_choice(choice);
+    if (std::ranges::any_of(collection_.events, &CollectedEvent::is_joinable)) route_clocks();
+  }
+
+  ReadRequest read_request() const {
+    ReadRequest read{.stacks = request_.dimensions.stacks,
+                     .discontinuities = !collection_.time_tables.empty(),
+                     .from = times_.from,
+                     .to = times_.to,
+                     .binaries = request_.binaries};
+    for (std::size_t event = 0; event < routes_.size(); ++event) {
+      const Route& route = routes_[event];
+      if (!route.targets.empty() || route.table != nullptr)
+        read.events.push_back(static_cast<EventId>(event));
+    }
+    return read;
+  }
+
+  void sample(const Sample& sample) override {
+    const Route& route = routes_[value_of(sample.event)];
+    if (route.table != nullptr) hold_time_sample(*route.table, sample);
+    if (route.targets.empty() || !admits(route, sample)) return;
+    for (CollectedEvent* target : route.targets) {
+      if (route.is_joinable && (sample.location == LocationId::none || request_.join.ignore_pc)) {
+        hold_pmi(*target, route, sample);
+      } else if (sample.location == LocationId::none) {
+        count_unlocated(*target, route, sample);
+      } else {
+        count_located(*target, route, sample);
+      }
+    }
+  }
+
+  void placed_sample(const Sample& placed, const TracePlacement& placement) override {
+    Sample moved = placed;
+    if (placement.cause != LocationId::none) moved.location = placement.cause;
+    if (moved.location == LocationId::none) return sample(moved);
+    const Route& route = routes_[value_of(placed.event)];
+    if (!admits(route, moved)) return;
+    for (CollectedEvent* target : route.targets) {
+      Tally& tally = count_located(*target, route, moved);
+      ++tally.joined_samples;
+      tally.joined_weight += moved.weight;
+      Placements& placements = target->placements;
+      ++(placement.method == TracePlacement::Method::time ? placements.by_time : placements.by_branch);
+      if (placement.cause != LocationId::none) ++placements.with_cause;
+    }
+  }
+
+  void discontinuity(const Discontinuity& discontinuity) override {
+    collection_.discontinuities.push_back(discontinuity);
+  }
+
+  Collection finish() {
+    const Filter& filter = request_.filter;
+    const bool chose_threads = !filter.pids.empty() || !filter.tids.empty() || !filter.processes.empty();
+    recording_.diagnostics.add(Severity::note, chose_threads ? "filtered_by_thread" : "other_processes",
+                               chose_threads ? "samples of other threads and processes were left out"
+                                             : "samples of processes other than the target were left out; "
+                                               "--all-processes counts them",
+                               other_threads_);
+    recording_.diagnostics.add(Severity::note, "filtered_by_time",
+                               "samples outside --from and --to were left out", other_times_);
+    for (CollectedEvent& event : collection_.events) {
+      parallel_for(event.pmis.size(), request_.jobs, [&](std::size_t i) { sort_by_time(event.pmis[i]); });
+    }
+    for (TimeTable& table : collection_.time_tables) {
+      parallel_for(table.samples.size(), request_.jobs,
+                   [&](std::size_t i) { sort_by_time(table.samples[i], recording_); });
+    }
+    return std::move(collection_);
+  }
+
+ private:
+  // Where one native event's samples go.
+  struct Route {
+    std::vector<CollectedEvent*> targets;
+    TimeTable* table = nullptr;
+    bool is_joinable = false;
+    bool is_traced = false;
+    bool counts_executions = false;  // Each sample stands for `weight` of them.
+
+    std::uint64_t samples_in(const Sample& sample) const { return counts_executions ? sample.weight : 1; }
+  };
+
+  enum class Selection : std::uint8_t { undecided, in, out };
+
+  void route_choice(const EventChoice& choice) {
+    collection_.events.push_back({.fold = Fold(request_.dimensions, recording_.facts.time_origin)});
+    CollectedEvent& target = collection_.events.back();
+    for (const EventId id : choice.events) {
+      const Event& event = recording_.events[id];
+      Route& route = routes_[value_of(id)];
+      route.targets.push_back(&target);
+      route.is_joinable = can_be_joined(event, request_.join);
+      route.is_traced = event.kind == EventKind::traced;
+      route.counts_executions = route.is_traced && event.unit == Unit::events;
+      target.is_joinable = target.is_joinable || route.is_joinable;
+    }
+  }
+
+  void route_clocks() {
+    const std::vector<EventId> clocks = clock_events(recording_);
+    collection_.time_tables.reserve(clocks.size());
+    for (const EventId id : clocks) {
+      routes_[value_of(id)].table = &collection_.time_tables.emplace_back(TimeTable{.event = id});
+    }
+  }
+
+  bool is_selected(ThreadId thread) {
+    const std::size_t index = static_cast<std::uint32_t>(value_of(thread) + 1);
+    if (index >= selections_.size()) selections_.resize(index + 1);
+    if (selections_[index] == Selection::undecided) {
+      selections_[index] =
+          selects_thread(request_.filter, recording_, thread) ? Selection::in : Selection::out;
+    }
+    return selections_[index] == Selection::in;
+  }
+
+  bool admits(const Route& route, const Sample& sample) {
+    if (!is_selected(sample.thread)) {
+      other_threads_ += route.samples_in(sample);
+      return false;
+    }
+    if (has_time_filter_ && !route.is_traced && (sample.time < times_.from || sample.time >= times_.to)) {
+      ++other_times_;
+      return false;
+    }
+    return true;
+  }
+
+  // A partner may lie just outside the selected time range.
+  void hold_time_sample(TimeTable& table, const Sample& sample) {
+    if (sample.location == LocationId::none || sample.time == no_time || !is_selected(sample.thread)) return;
+    const Nanoseconds window = request_.join.window;
+    if (sample.time < times_.from && times_.from - sample.time > window) return;
+    if (sample.time > times_.to && sample.time - times_.to > window) return;
+    list_of(table.samples, sample.thread)
+        .push_back({sample.time, sample.location, sample.stack, sample.core});
+  }
+
+  void hold_pmi(CollectedEvent& target, const Route& route, const Sample& sample) const {
+    if (sample.time == no_time || collection_.time_tables.empty())
+      return count_unlocated(target, route, sample);
+    list_of(target.pmis, sample.thread)
+        .push_back({.time = sample.time,
+                    .weight = sample.weight,
+                    .thread = sample.thread,
+                    .hidden = sample.location,
+                    .core = sample.core});
+  }
+
+  static void count_unlocated(CollectedEvent& target, const Route& route, const Sample& sample) {
+    target.unlocated.samples += route.samples_in(sample);
+    target.unlocated.weight += sample.weight;
+  }
+
+  static Tally& count_located(CollectedEvent& target, const Route& route, const Sample& sample) {
+    Tally& tally = target.fold.tally_of(sample);
+    tally.samples += route.samples_in(sample);
+    tally.weight += sample.weight;
+    const auto weight = static_cast<double>(sample.weight);
+    if (!route.is_traced) tally.variance += weight * weight;
+    return tally;
+  }
+
+  Recording& recording_;
+  const CountRequest& request_;
+  TimeRange times_;
+  bool has_time_filter_;
+  std::vector<Route> routes_;
+  std::vector<Selection> selections_;
+  Collection collection_;
+  std::uint64_t other_threads_ = 0;
+  std::uint64_t other_times_ = 0;
+};
+
+}  // namespace
+
+Collection collect(Source& source, std::span<const EventChoice> choices, const CountRequest& request) {
+  Collector collector(source.recording(), choices, request);
+  ReadRequest read = collector.read_request();
+  if (request.join.rule == JoinRule::trace && !choices.empty()) {
+    read.place_in_trace = true;
+  }
+  source.read(read, collector);
+  return collector.finish();
+}
+
+}  // namespace corr

@@ -1,0 +1,129 @@
+#include "correlate/count.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "correlate/collect.h"
+#include "correlate/time_join.h"
+
+namespace corr {
+namespace {
+
+void require_trace(const Recording& recording) {
+  if (std::ranges::count(recording.events, EventKind::traced, &Event::kind) > 0) return;
+  throw Error(recording.name, "has no instruction trace, which --join trace needs",
+              "Record with `corr record --pt`, or leave --join out.");
+}
+
+JoinSummary summarise_placements(const Placements& placements) {
+  const std::uint64_t placed = placements.by_branch + placements.by_time;
+  // A trace's clock is coarser than an instruction, so only the interrupt's own branch is exact.
+  const bool is_exact = placements.by_time * 10 <= placed;
+  JoinSummary summary{.rule = JoinRule::trace,
+                      .confidence = is_exact ? Confidence::high : Confidence::medium,
+                      .pc_confidence = is_exact ? Confidence::medium : Confidence::low,
+                      .partner = "instruction trace"};
+  summary.reason = fmt::format("{} placed by asynchronous branch and {} by time; {} moved to a likely cause",
+                               counted(placements.by_branch, "sample"), with_commas(placements.by_time),
+                               with_commas(placements.with_cause));
+  if (!is_exact) summary.advice = "Record the trace with cycle packets (intel_pt/cyc/) for finer times.";
+  return summary;
+}
+
+// A sample with no PC is in no image, so the filter drops it too.
+void keep_selected_images(EventCounts& event, Totals& unlocated, const Filter& filter, Recording& recording) {
+  if (filter.images.empty()) return;
+  std::vector<bool> selected;
+  for (const Image& image : recording.images) {
+    selected.push_back(selects_image(filter, recording, recording.images.id_of(image)));
+  }
+  std::uint64_t dropped = std::exchange(unlocated, {}).samples;
+  std::erase_if(event.counts, [&](const Count& count) {
+    const ImageId image = recording.locations[count.key.location].image;
+    if (image != ImageId::none && selected[value_of(image)]) return false;
+    dropped += count.tally.samples;
+    return true;
+  });
+  recording.diagnostics.add(Severity::note, "filtered_by_image", "samples outside --image were left out",
+                            dropped);
+}
+
+Totals totals_of(const std::vector<Count>& counts, const Totals& unlocated) {
+  Tally located;
+  for (const Count& count : counts) located += count.tally;
+  return {.samples = located.samples + unlocated.samples,
+          .weight = located.weight + unlocated.weight,
+          .direct = located.samples - located.joined_samples,
+          .joined = located.joined_samples,
+          .unattributed = unlocated.samples,
+          .unattributed_weight = unlocated.weight};
+}
+
+void explain_unattributed(const EventCounts& event, bool has_time_samples, const JoinOptions& options,
+                          Diagnostics& diagnostics) {
+  const std::uint64_t count = event.totals.unattributed;
+  const Severity severity = count > event.totals.samples / 10 ? Severity::warning : Severity::note;
+  const std::string name = join(event.native, " + ");
+  if (!has_time_samples) {
+    diagnostics.add(
+        severity, "no_time_samples",
+        fmt::format("samples of {} are unattributed: there are no time samples to take a PC from; "
+                    "record Time Profiler or cpu-clock in the same run",
+                    name),
+        count);
+    return;
+  }
+  diagnostics.add(
+      severity, "no_join_partner",
+      fmt::format("samples of {} are unattributed: no time sample{} within {}", name,
+                  options.rule == JoinRule::any_thread ? "" : " in the same stretch of their thread",
+                  format_duration(static_cast<double>(options.window))),
+      count);
+}
+
+void count_together(Source& source, std::span<const EventChoice> choices, const CountRequest& request,
+                    std::vector<EventCounts>& results) {
+  Recording& recording = source.recording();
+  Collection collection = collect(source, choices, request);
+  for (std::size_t index = 0; index < choices.size(); ++index) {
+    CollectedEvent& collected = collection.events[index];
+    EventCounts event = describe_choice(recording.events, choices[index]);
+    if (!collected.pmis.empty()) {
+      JoinResult joined =
+          join_by_time(collected.pmis, choices[index].events, collection, recording, request, collected.fold);
+      collected.pmis = {};
+      collected.unlocated += joined.unattributed;
+      event.join = std::move(joined.summary);
+    } else if (collected.placements.by_branch + collected.placements.by_time > 0) {
+      event.join = summarise_placements(collected.placements);
+    }
+    event.counts = collected.fold.take_counts();
+    keep_selected_images(event, collected.unlocated, request.filter, recording);
+    event.totals = totals_of(event.counts, collected.unlocated);
+    if (event.totals.joined == 0) event.join.reset();
+    if (collected.is_joinable) {
+      explain_unattributed(event, !collection.time_tables.empty(), request.join, recording.diagnostics);
+    }
+    results.push_back(std::move(event));
+  }
+}
+
+}  // namespace
+
+std::vector<EventCounts> count_events(Source& source, const std::vector<EventChoice>& choices,
+                                      const CountRequest& request) {
+  std::vector<EventCounts> results;
+  if (request.join.rule != JoinRule::trace) {
+    count_together(source, choices, request, results);
+    return results;
+  }
+  require_trace(source.recording());
+  // Each event has its own kind of cause, and one read looks for one kind.
+  for (const EventChoice& choice : choices) count_together(source, {&choice, 1}, request, results);
+  return results;
+}
+
+}  // namespace corr

@@ -1,0 +1,62 @@
+#include "correlate/filter.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace corr {
+namespace {
+
+template <typename Number>
+bool is_listed(const std::vector<Number>& wanted, const std::optional<Number>& value) {
+  return wanted.empty() || (value && std::ranges::find(wanted, *value) != wanted.end());
+}
+
+bool names_process(std::string_view wanted, const Thread& thread, Platform platform) {
+  // Linux keeps only the start of a command's name.
+  constexpr std::size_t longest_linux_name = 15;
+  if (platform == Platform::gnu_linux && thread.process.size() == longest_linux_name) {
+    wanted = wanted.substr(0, longest_linux_name);
+  }
+  return equals_ignoring_case(wanted, thread.process);
+}
+
+}  // namespace
+
+bool selects_thread(const Filter& filter, const Recording& recording, ThreadId id) {
+  const Thread unknown;
+  const Thread& thread = recording.threads.contains(id) ? recording.threads[id] : unknown;
+  if (filter.pids.empty() && filter.tids.empty() && filter.processes.empty()) {
+    // A sample that names no process may well be the target's.
+    return filter.all_processes || !recording.target_pid || !thread.pid || thread.pid == recording.target_pid;
+  }
+  const auto is_its_process = [&](const std::string& name) {
+    return names_process(name, thread, recording.facts.platform);
+  };
+  return is_listed(filter.pids, thread.pid) && is_listed(filter.tids, thread.tid) &&
+         (filter.processes.empty() || std::ranges::any_of(filter.processes, is_its_process));
+}
+
+bool selects_image(const Filter& filter, const Recording& recording, ImageId id) {
+  if (filter.images.empty()) return true;
+  if (!recording.images.contains(id)) return false;
+  const Image& image = recording.images[id];
+  return std::ranges::any_of(filter.images, [&](const std::string& wanted) {
+    return wanted == image.path || equals_ignoring_case(wanted, image.name());
+  });
+}
+
+bool selects_time(const Filter& filter, const Recording& recording, Nanoseconds time) {
+  if (!filter.from && !filter.to) return true;
+  const TimeRange range = selected_times(filter, recording);
+  return range.from <= time && time < range.to;
+}
+
+TimeRange selected_times(const Filter& filter, const Recording& recording) {
+  const Nanoseconds origin = recording.facts.time_origin;
+  const auto absolute = [&](Nanoseconds offset) { return origin + std::min(offset, no_time - origin); };
+  return {.from = filter.from.value_or(0) > 0 ? absolute(*filter.from) : 0,
+          .to = filter.to ? absolute(*filter.to) : no_time};
+}
+
+}  // namespace corr

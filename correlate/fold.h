@@ -1,0 +1,59 @@
+// Sums samples into counts as they stream past, in memory that grows only with the number of keys.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <vector>
+
+#include "correlate/count.h"
+
+namespace corr {
+
+class Fold {
+ public:
+  Fold(const Dimensions& dimensions, Nanoseconds time_origin)
+      : dimensions_(dimensions), time_origin_(time_origin) {}
+
+  // The tally of a located sample's key. Valid until the next call.
+  Tally& tally_of(const Sample& sample) {
+    const CountKey key = key_of(sample);
+    const std::size_t location = value_of(sample.location);
+    if (location < latest_.size() && latest_[location] != unseen) {
+      Count& latest = counts_[latest_[location]];
+      if (latest.key == key) return latest.tally;
+    }
+    return look_up(key);
+  }
+
+  // Each key once, in key order.
+  std::vector<Count> take_counts();
+
+ private:
+  struct KeyHash {
+    std::size_t operator()(const CountKey& key) const;
+  };
+
+  static constexpr std::uint32_t unseen = UINT32_MAX;
+
+  CountKey key_of(const Sample& sample) const {
+    CountKey key{.location = sample.location};
+    if (dimensions_.stacks) key.stack = sample.stack;
+    if (dimensions_.threads) key.thread = sample.thread;
+    if (dimensions_.cores) key.core = sample.core;
+    if (dimensions_.time_slot != 0 && sample.time != no_time) {
+      const Nanoseconds elapsed = sample.time > time_origin_ ? sample.time - time_origin_ : 0;
+      key.time = time_origin_ + elapsed - elapsed % dimensions_.time_slot;
+    }
+    return key;
+  }
+
+  Tally& look_up(const CountKey& key);
+
+  Dimensions dimensions_;
+  Nanoseconds time_origin_;
+  std::vector<Count> counts_;
+  std::vector<std::uint32_t> latest_;  // By location: its last count, which spares most samples the hashing.
+  tsl::robin_map<CountKey, std::uint32_t, KeyHash> indices_;
+};
+
+}  // namespace corr

@@ -1,0 +1,41 @@
+#include "correlate/uncertainty.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace corr {
+namespace {
+
+constexpr double z_95 = 1.959964;
+
+// Wilson's interval. A counter's total is known, so sampling only blurs how it is shared out.
+Interval binomial_interval(double hits, double trials) {
+  const double z2 = z_95 * z_95;
+  const double centre = hits + z2 / 2;
+  const double spread = z_95 * std::sqrt(hits * (trials - hits) / trials + z2 / 4);
+  const double scale = trials / (trials + z2);
+  return {(centre - spread) * scale, (centre + spread) * scale};
+}
+
+}  // namespace
+
+Interval weight_interval(const Tally& row, const EventCounts& event) {
+  const auto weight = static_cast<double>(row.weight);
+  const auto total = std::max(weight, static_cast<double>(event.totals.weight));
+  if (event.kind == EventKind::traced || total == 0) return {weight, weight};
+
+  // A sample is sure of the one event that raised it, so a period of 1 has no sampling error.
+  const double certain = event.unit == Unit::events && event.kind == EventKind::overflow ? 1 : 0;
+  double step = total / static_cast<double>(std::max<std::uint64_t>(event.totals.samples, 1)) - certain;
+  if (row.weight > 0)
+    step = (row.variance - certain * (weight - static_cast<double>(row.joined_weight))) / weight;
+
+  Interval interval{weight, weight};
+  if (step > 0) {
+    const Interval observations = binomial_interval(weight / step, total / step);
+    interval = {observations.low * step, observations.high * step};
+  }
+  return {std::clamp(interval.low, 0.0, weight), std::clamp(interval.high, weight, total)};
+}
+
+}  // namespace corr
