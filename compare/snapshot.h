@@ -1,4 +1,5 @@
-// Snapshots: a profile in a small file that outlives its recording and binaries.
+// Snapshots: a profile in a small file that outlives its recording and binaries. docs/snapshot-format.md
+// describes the file.
 #pragma once
 
 #include <iosfwd>
@@ -8,12 +9,15 @@
 
 namespace corr {
 
+// True for any JSON object, so that read_snapshot can say what else it is.
 bool is_snapshot(const InputFile& file);
 
-// In a snapshot's profile, events[i] holds the counts of recording.events[i].
+// In a snapshot's profile, events[i] holds the counts of recording.events[i]. Throws Error for a file that is
+// damaged in any way or comes from a newer release.
 Profile read_snapshot(const InputFile& file);
 
-// `profile` holds one EventCounts per native event.
+// Stores each EventCounts that stands for one native event, and what those counts refer to. Times are
+// dropped.
 void write_snapshot(const Profile& profile, std::ostream& out);
 
 }  // namespace corr
