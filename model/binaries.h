@@ -29,6 +29,11 @@ struct StackDump {
   Bytes stack;                                             // Starts at the stack pointer.
 };
 
+struct MemoryAccess {
+  bool loads = false;
+  bool stores = false;
+};
+
 // Not thread-safe.
 class Binaries {
  public:
@@ -38,6 +43,9 @@ class Binaries {
 
   // Empty when no matching binary was found; a diagnostic then names it.
   virtual std::vector<CodeSection> code_of(ImageId image) = 0;
+
+  // What the instruction at a location does to memory; nothing if it cannot be read.
+  virtual MemoryAccess access_of(const Location& /*location*/) { return {}; }
 
   // An address inside each caller's call instruction, innermost first, as far as the dump reaches.
   virtual std::vector<RuntimeAddress> unwind(const StackDump& dump, const Locator& locate) = 0;

@@ -12,6 +12,7 @@ namespace corr {
 struct Profile {
   Recording recording;
   std::vector<EventCounts> events;
+  Nanoseconds time_slot = 0;  // The width of the slots in CountKey::time; 0 if counts keep no time.
 
   IdVector<LocationId, Symbol> symbols;         // One per location; empty for those that no count uses.
   IdVector<ImageId, ImageStatus> image_status;  // One per image.

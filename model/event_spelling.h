@@ -1,0 +1,23 @@
+// Takes a native event name apart. Private to model/.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace corr {
+
+// `cpu_core/cycles:ppp/u` has the unit cpu_core, the base cycles and the user privilege level.
+struct EventSpelling {
+  static constexpr unsigned all_levels = 7;
+
+  std::string pmu;   // Lower case; empty if not given.
+  std::string base;  // Lower case, and the usual one of perf's synonyms.
+  unsigned levels = all_levels;
+
+  explicit EventSpelling(std::string_view name);
+
+  // True when no event can be counted by both: they are on different cores or privilege levels.
+  bool is_disjoint_from(const EventSpelling& other) const;
+};
+
+}  // namespace corr

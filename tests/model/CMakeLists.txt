@@ -1,0 +1,1 @@
+corr_test(model USES model)
