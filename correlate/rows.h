@@ -35,4 +35,7 @@ struct Row {
 std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, GroupBy by,
                             const EventCounts* per = nullptr);
 
+// For each location, a number below the count of locations that is equal for those that share a row.
+std::vector<std::uint32_t> number_rows(const Profile& profile, GroupBy by);
+
 }  // namespace corr

@@ -36,5 +36,6 @@ struct ProfileRequest {
 // Several recordings are summed, each giving the events it has. Throws Error for an event that none recorded,
 // and when no sample is selected.
 Profile load_profile(const std::vector<std::string>& paths, const ProfileRequest& request);
+Profile load_profile(std::vector<OpenedInput> inputs, const ProfileRequest& request);
 
 }  // namespace corr

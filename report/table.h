@@ -24,7 +24,8 @@ struct Column {
 
   std::string title;
   Align align = Align::left;
-  bool shrinks = false;  // Gives up width when the table is too wide.
+  bool shrinks = false;      // Gives up width when the table is too wide.
+  bool holds_names = false;  // Its cells are functions, which shrink through shorten_name.
 };
 
 struct Cell {

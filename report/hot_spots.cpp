@@ -1,0 +1,60 @@
+#include "report/hot_spots.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace corr {
+namespace {
+
+std::string describe_event(const EventCounts& event) {
+  const bool is_own_name = event.native.size() == 1 && event.native.front() == event.requested;
+  const std::string name =
+      is_own_name
+          ? event.requested
+          : fmt::format("{} ({}{})", event.requested,
+                        event.fidelity == Fidelity::exact ? "" : "approximately ", join(event.native, " + "));
+  const Totals& totals = event.totals;
+  const std::string weight =
+      event.unit == Unit::events ? counted(totals.weight, "event") : format_weight(totals.weight, event.unit);
+  if (event.kind == EventKind::traced) return fmt::format("{}: {}, counted from the trace", name, weight);
+  return fmt::format("{}: {} in {} ({} direct, {} joined, {} unattributed)", name, weight,
+                     counted(totals.samples, "sample"), with_commas(totals.direct),
+                     with_commas(totals.joined), with_commas(totals.unattributed));
+}
+
+std::string describe_join(const JoinSummary& summary) {
+  const std::string confidence =
+      summary.confidence == summary.pc_confidence
+          ? std::string(name_of(summary.confidence))
+          : fmt::format("{} for functions, {} for lines and PCs", name_of(summary.confidence),
+                        name_of(summary.pc_confidence));
+  const std::string window =
+      summary.window ? " within " + format_duration(static_cast<double>(*summary.window)) : "";
+  return fmt::format("Join: {}{}{}{}; confidence {}", name_of(summary.rule),
+                     summary.partner.empty() ? "" : " to ", summary.partner, window, confidence);
+}
+
+}  // namespace
+
+double HotSpots::share_of(const Tally& tally) const {
+  return event.totals.weight == 0
+             ? 0
+             : static_cast<double>(tally.weight) / static_cast<double>(event.totals.weight);
+}
+
+std::vector<std::string> describe_counts(const EventCounts& event) {
+  std::vector<std::string> lines{describe_event(event)};
+  if (event.kind == EventKind::reading) {
+    lines.emplace_back(
+        "This counter was only read at each sample: a count covers the interval before its PC.");
+  }
+  if (event.join) {
+    lines.push_back(describe_join(*event.join));
+    if (!event.join->reason.empty()) lines.push_back("Why: " + event.join->reason);
+    if (!event.join->advice.empty()) lines.push_back("Try: " + event.join->advice);
+  }
+  return lines;
+}
+
+}  // namespace corr

@@ -1,0 +1,67 @@
+#include "report/json_parts.h"
+
+#include <ostream>
+
+#include "base/text.h"
+
+namespace corr {
+
+Json hex_or_null(std::optional<std::uint64_t> value) {
+  return value ? Json(hex(*value)) : Json();
+}
+
+Json text_or_null(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json line_or_null(std::uint32_t line) {
+  return line == 0 ? Json() : Json(line);
+}
+
+Json event_json(const EventCounts& event) {
+  return {{"requested", event.requested},
+          {"native", event.native},
+          {"unit", name_of(event.unit)},
+          {"kind", name_of(event.kind)},
+          {"mapping", event.fidelity == Fidelity::exact ? "exact" : "approximate"},
+          {"period", value_or_null(event.period)},
+          {"precise", event.is_precise}};
+}
+
+Json totals_json(const Totals& totals) {
+  return {{"samples", totals.samples},
+          {"weight", totals.weight},
+          {"direct", totals.direct},
+          {"joined", totals.joined},
+          {"unattributed", totals.unattributed},
+          {"unattributed_weight", totals.unattributed_weight}};
+}
+
+Json join_json(const std::optional<JoinSummary>& join) {
+  if (!join) return nullptr;
+  return {{"rule", name_of(join->rule)},
+          {"confidence", name_of(join->confidence)},
+          {"pc_confidence", name_of(join->pc_confidence)},
+          {"reason", text_or_null(join->reason)},
+          {"advice", text_or_null(join->advice)},
+          {"partner", text_or_null(join->partner)},
+          {"window_ns", value_or_null(join->window)},
+          {"time_samples", join->time_samples}};
+}
+
+Json diagnostics_json(const Diagnostics& diagnostics) {
+  Json list = Json::array();
+  for (const Diagnostic& diagnostic : diagnostics) {
+    list.push_back({{"code", diagnostic.code},
+                    {"count", diagnostic.count},
+                    {"message", diagnostic.message},
+                    {"severity", name_of(diagnostic.severity)}});
+  }
+  return list;
+}
+
+void write_json(std::ostream& out, const Json& document, int indent) {
+  out << document.dump(indent, ' ', true, Json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace corr

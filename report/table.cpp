@@ -1,0 +1,139 @@
+#include "report/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <ostream>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "model/ids.h"
+
+namespace corr {
+namespace {
+
+constexpr std::size_t column_gap = 2;
+constexpr std::size_t narrowest_shrunk_column = 14;
+
+// 0 for a column with nothing in it.
+std::vector<std::size_t> column_widths(const TextStyle& style, const std::vector<Column>& columns,
+                                       const std::vector<std::vector<Cell>>& rows) {
+  std::vector<std::size_t> widths(columns.size());
+  for (const std::vector<Cell>& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(printable(row[i].text)));
+  }
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (widths[i] == 0) continue;
+    widths[i] = std::max(widths[i], display_width(printable(columns[i].title)));
+    total += widths[i] + column_gap;
+  }
+  for (; style.width != 0 && total > style.width + column_gap; --total) {
+    std::size_t* widest = nullptr;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (columns[i].shrinks && widths[i] > (widest != nullptr ? *widest : narrowest_shrunk_column))
+        widest = &widths[i];
+    }
+    if (widest == nullptr) break;
+    --*widest;
+  }
+  return widths;
+}
+
+void write_table_row(std::ostream& out, const TextStyle& style, const std::vector<Column>& columns,
+                     const std::vector<std::size_t>& widths, const std::vector<Cell>& cells) {
+  std::string line;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (widths[i] == 0) continue;
+    std::string text = printable(cells[i].text);
+    if (columns[i].holds_names) text = shorten_name(text, widths[i]);
+    text = truncate_to_width(text, widths[i]);
+    const std::string padding(widths[i] - display_width(text), ' ');
+    const std::string painted = style.paint(text, cells[i].colour);
+    line += columns[i].align == Column::Align::right ? padding + painted : painted + padding;
+    line.append(column_gap, ' ');
+  }
+  line.erase(line.find_last_not_of(' ') + 1);
+  out << line << '\n';
+}
+
+// Replaces what is inside the brackets that are nested `keep` deep with an ellipsis.
+std::string fold_brackets(std::string_view name, char open, char close, int keep) {
+  std::string folded;
+  int depth = 0;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const std::string_view before = name.substr(0, i);
+    const bool in_operator = before.ends_with("operator") || before.ends_with("operator<") ||
+                             before.ends_with("operator>") || before.ends_with("operator<=") ||
+                             (close == '>' && before.ends_with('-'));
+    // Rust's `<T as Trait>::f` and C++'s `(anonymous namespace)::f` open with the part that matters.
+    const bool is_qualifier = depth == 0 && (i == 0 || before.ends_with("::") || before.ends_with(' '));
+    if (name[i] == close && !in_operator && depth > 0) --depth;
+    if (depth <= keep) folded += name[i];
+    if (name[i] == open && !in_operator && !is_qualifier && ++depth == keep + 1 &&
+        name.substr(i + 1, 1) != ")") {
+      folded += "…";
+    }
+  }
+  return folded;
+}
+
+}  // namespace
+
+std::string TextStyle::paint(std::string_view text, Colour tint) const {
+  constexpr std::string_view codes[] = {"", "1", "2", "31", "33", "32", "36"};
+  if (!colour || tint == Colour::plain || text.empty()) return printable(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes[value_of(tint)], printable(text));
+}
+
+void write_table(std::ostream& out, const TextStyle& style, const std::vector<Column>& columns,
+                 const std::vector<std::vector<Cell>>& rows) {
+  if (rows.empty()) return;
+  const std::vector<std::size_t> widths = column_widths(style, columns, rows);
+  std::vector<Cell> titles;
+  titles.reserve(columns.size());
+  for (const Column& column : columns) titles.push_back({column.title, Colour::bold});
+  if (std::ranges::any_of(titles, [](const Cell& title) { return !title.text.empty(); })) {
+    write_table_row(out, style, columns, widths, titles);
+  }
+  for (const std::vector<Cell>& row : rows) write_table_row(out, style, columns, widths, row);
+}
+
+std::string format_weight(std::uint64_t weight, Unit unit) {
+  return unit == Unit::nanoseconds ? format_duration(static_cast<double>(weight)) : with_commas(weight);
+}
+
+std::string format_share(double share) {
+  return share > 0 && share < 0.0005 ? "<0.1%" : fmt::format("{:.1f}%", share * 100);
+}
+
+std::string share_bar(double share, std::size_t width) {
+  constexpr std::string_view partial[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const double cells = share > 0 ? std::min(share, 1.0) * static_cast<double>(width) : 0;
+  const auto eighths = static_cast<std::size_t>(std::lround(cells * 8));
+  std::string bar;
+  for (std::size_t i = 0; i < eighths / 8; ++i) bar += "█";
+  return bar.append(partial[eighths % 8]);
+}
+
+Colour heat_of(double share) {
+  return share >= 0.2 ? Colour::red : share >= 0.05 ? Colour::yellow : Colour::plain;
+}
+
+std::string shorten_name(std::string_view name, std::size_t width) {
+  std::string shorter(name);
+  const auto fits = [&] { return display_width(shorter) <= width; };
+  if (!fits()) shorter = fold_brackets(shorter, '<', '>', 1);
+  if (!fits()) shorter = fold_brackets(shorter, '<', '>', 0);
+  if (!fits()) shorter = fold_brackets(shorter, '(', ')', 0);
+  // The innermost scopes say the most.
+  for (std::size_t scope = 0; !fits() && (scope = shorter.find("::", 5)) != std::string::npos;) {
+    shorter = "…" + shorter.substr(scope);
+  }
+  return truncate_to_width(shorter, width);
+}
+
+}  // namespace corr
