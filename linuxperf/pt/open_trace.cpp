@@ -1,0 +1,36 @@
+#include "linuxperf/pt/config.h"
+#include "linuxperf/pt/decoder/intel_pt.h"
+#include "linuxperf/pt/no_libipt.h"
+#include "linuxperf/scan.h"
+
+namespace corr::linuxperf {
+
+std::unique_ptr<TraceDecoder> open_trace(Contents& contents, Recording& recording,
+                                         [[maybe_unused]] const OpenOptions& options) {
+  const AuxTrace& aux = contents.aux;
+  if (aux.chunks.empty() && aux.samples.empty()) return nullptr;
+  const AttrTable& attrs = contents.container.attrs;
+  const auto attr =
+      std::ranges::find(attrs, aux.info.empty() ? unset : aux.info[pt::info_word::pmu_type], &Attr::type);
+  if (aux.kind != pt::intel_pt_kind || attr == attrs.end()) {
+    recording.diagnostics.add(Severity::note, "trace_not_supported",
+                              "the recording's hardware trace is not read: corr decodes only Intel PT");
+    return nullptr;
+  }
+
+  pt::TraceConfig config = pt::read_config(aux.info, attr->config, contents.container.features.cpu_id);
+  config.is_snapshot = config.is_snapshot || !aux.samples.empty();
+  pt::TracedEvents events{
+      recording.add_event({.name = "EXECUTED", .kind = EventKind::traced, .is_precise = true})};
+  if (config.has_cycles) {
+    events.cycles =
+        recording.add_event({.name = "BLOCK_CYCLES", .kind = EventKind::traced, .is_precise = true});
+  }
+#if CORR_HAVE_LIBIPT
+  return pt::open_intel_pt(contents, config, events, recording, options);
+#else
+  return pt::explain_missing_libipt(events, recording);
+#endif
+}
+
+}  // namespace corr::linuxperf
