@@ -46,6 +46,8 @@ struct Location {
   RuntimeAddress address{};
   FileOffset offset{};
   ImageId image = ImageId::none;
+
+  bool operator==(const Location&) const = default;
 };
 
 enum class ImageState { not_sought, verified, unverified, mismatch, unusable, missing };

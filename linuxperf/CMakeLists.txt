@@ -1,0 +1,2 @@
+corr_module(linuxperf USES model)
+add_subdirectory(pt)

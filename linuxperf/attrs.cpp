@@ -1,0 +1,94 @@
+#include "linuxperf/attrs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "model/recording.h"
+
+namespace corr::linuxperf {
+namespace {
+
+constexpr std::uint32_t oldest_attr_size = 64;
+
+// A big-endian compiler fills a bit field from the top of each byte.
+std::uint64_t read_bit_field(Bytes bytes, std::endian order) {
+  const std::uint64_t word = ByteCursor(bytes).u64();
+  if (order == std::endian::little) return word;
+  std::uint64_t mirrored = 0;
+  for (unsigned bit = 0; bit < 64; ++bit) mirrored |= (word >> bit & 1) << (bit ^ 7);
+  return mirrored;
+}
+
+}  // namespace
+
+std::uint32_t size_of_attr(Bytes bytes, std::endian order) {
+  const std::uint32_t size = ByteCursor(bytes, order).seek(4).u32();
+  return size == 0 ? oldest_attr_size : size;
+}
+
+Attr parse_attr(Bytes bytes, std::endian order) {
+  if (bytes.size() < oldest_attr_size) {
+    throw Malformed(fmt::format("an event description is only {} bytes long", bytes.size()));
+  }
+  std::array<std::uint8_t, 104> padded{};
+  std::copy_n(bytes.begin(), std::min(bytes.size(), padded.size()), padded.begin());
+  ByteCursor cursor(padded, order);
+  Attr attr;
+  attr.type = cursor.u32();
+  attr.config = cursor.seek(8).u64();
+  attr.period_or_frequency = cursor.u64();
+  attr.sample_type = cursor.u64();
+  attr.read_format = cursor.u64();
+  attr.flags = read_bit_field(cursor.take(8), order);
+  attr.branch_sample_type = cursor.seek(72).u64();
+  attr.user_register_mask = cursor.u64();
+  attr.interrupt_register_mask = cursor.seek(96).u64();
+  return attr;
+}
+
+void AttrTable::add(Attr attr, Bytes ids, std::endian order) {
+  // Some are kept free for the events of an instruction trace.
+  constexpr std::size_t max_attrs = Recording::max_events - 16;
+  if (attrs_.size() >= max_attrs)
+    throw Malformed(fmt::format("has more than {} events, the limit", max_attrs));
+  if (attrs_.empty() && attr.samples(field::identifier)) {
+    id_end_in_sample_ = id_from_trailer_end_ = 8;
+  } else if (attrs_.empty() && attr.samples(field::id)) {
+    const auto size_of = [&](std::uint64_t fields) {
+      return static_cast<std::size_t>(std::popcount(attr.sample_type & fields)) * 8;
+    };
+    id_end_in_sample_ = size_of(field::ip | field::tid | field::time | field::address | field::id);
+    id_from_trailer_end_ = size_of(field::id | field::stream_id | field::cpu);
+  }
+  for (ByteCursor cursor(ids, order); cursor.remaining() >= 8;) {
+    counters_[cursor.u64()].attr = static_cast<std::uint32_t>(attrs_.size());
+  }
+  attrs_.push_back(std::move(attr));
+}
+
+void AttrTable::read_id_index(ByteCursor body) {
+  for (std::uint64_t count = body.u64(); count > 0; --count) {
+    const auto entry = counters_.find(body.u64());
+    Counter unlisted;
+    Counter& counter = entry == counters_.end() ? unlisted : entry.value();
+    counter.buffer_index = static_cast<std::uint32_t>(body.u64());
+    counter.cpu = static_cast<std::uint32_t>(body.u64());
+    counter.tid = static_cast<std::uint32_t>(body.u64());
+  }
+}
+
+const Counter& AttrTable::counter_of(const Record& record, std::endian order) const {
+  if (attrs_.empty()) throw Malformed("a record comes before any event description");
+  const bool is_sample = record.type == RecordType::sample;
+  if (id_end_in_sample_ == 0 || (!is_sample && !attrs_.front().has(attr_flag::sample_id_all))) return first_;
+  const std::uint64_t position =
+      is_sample ? id_end_in_sample_ - 8 : record.body.size() - id_from_trailer_end_;
+  if (const Counter* counter = find(ByteCursor(record.body, order).seek(position).u64())) return *counter;
+  if (attrs_.size() > 1 && is_sample) throw Malformed("a sample belongs to no listed event");
+  return first_;
+}
+
+}  // namespace corr::linuxperf

@@ -1,0 +1,79 @@
+// perf_event_attr, and finding the attr that a record belongs to.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <string>
+#include <vector>
+
+#include "base/hash.h"
+#include "linuxperf/record_stream.h"
+
+namespace corr::linuxperf {
+
+struct Attr {
+  std::uint32_t type = 0;
+  std::uint64_t config = 0;
+  std::uint64_t period_or_frequency = 0;
+  std::uint64_t sample_type = 0;
+  std::uint64_t read_format = 0;
+  std::uint64_t flags = 0;
+  std::uint64_t branch_sample_type = 0;
+  std::uint64_t user_register_mask = 0;
+  std::uint64_t interrupt_register_mask = 0;
+  std::string name;  // Empty unless the file stores one.
+
+  bool samples(std::uint64_t fields) const { return (sample_type & fields) != 0; }
+  bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
+  bool is(SoftwareEvent event) const {
+    return type == pmu_type::software && static_cast<SoftwareEvent>(config) == event;
+  }
+};
+
+// `bytes` is the attr as written: a short one is filled with zeros, and an unknown tail ignored.
+Attr parse_attr(Bytes bytes, std::endian order);
+
+// The size that the attr at the start of `bytes` gives itself.
+std::uint32_t size_of_attr(Bytes bytes, std::endian order);
+
+// One opened counter: an attr on one CPU or thread.
+struct Counter {
+  std::uint32_t attr = 0;
+  // Known only from an ID_INDEX record.
+  std::uint32_t buffer_index = unset;
+  std::uint32_t cpu = unset;
+  std::uint32_t tid = unset;
+};
+
+class AttrTable {
+ public:
+  void add(Attr attr, Bytes ids, std::endian order);
+  void read_id_index(ByteCursor body);
+
+  // Null for an id that no attr lists.
+  const Counter* find(std::uint64_t id) const {
+    const auto found = counters_.find(id);
+    if (found != counters_.end()) return &found->second;
+    return id == 0 && !attrs_.empty() ? &first_ : nullptr;
+  }
+
+  // For a sample, or another kernel record. Throws Malformed if it belongs to no attr.
+  const Counter& counter_of(const Record& record, std::endian order) const;
+
+  Attr& operator[](std::size_t index) { return attrs_[index]; }
+  const Attr& operator[](std::size_t index) const { return attrs_[index]; }
+  std::size_t size() const { return attrs_.size(); }
+  auto begin() const { return attrs_.begin(); }
+  auto end() const { return attrs_.end(); }
+
+ private:
+  std::vector<Attr> attrs_;
+  tsl::robin_map<std::uint64_t, Counter, MixingHash> counters_;
+  Counter first_;
+
+  // perf only writes attrs that agree on where the id is. Both are 0 when records hold none.
+  std::size_t id_end_in_sample_ = 0;
+  std::size_t id_from_trailer_end_ = 0;
+};
+
+}  // namespace corr::linuxperf

@@ -1,0 +1,79 @@
+// Turns the pids, tids and addresses of samples into the model's ids, remembering each answer for as long as
+// it holds. This is the hot path of a read.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+
+#include "linuxperf/process_history.h"
+
+namespace corr::linuxperf {
+
+class Locator {
+ public:
+  struct Task {
+    ThreadId thread = ThreadId::none;
+    ProcessId process = ProcessId::none;
+  };
+
+  Locator(ProcessHistory& history, Recording& recording) : history_(history), recording_(recording) {}
+
+  Task task_of(std::uint32_t pid, std::uint32_t tid, Moment moment) {
+    RecentTask& recent = recent_tasks_[tid % recent_tasks_.size()];
+    if (recent.tid != tid || recent.pid != pid || !recent.task.holds_at(moment)) {
+      recent = {pid, tid, look_up_task(pid, tid, moment)};
+    }
+    return recent.task.value;
+  }
+
+  LocationId locate(ProcessId process, CpuMode mode, RuntimeAddress address, Moment moment) {
+    if (mode != CpuMode::user && mode != CpuMode::unknown) {
+      process = mode == CpuMode::kernel ? ProcessId::kernel : ProcessId::none;
+    }
+    const std::uint64_t hash = (value_of(address) + value_of(process) * 0x10001ULL) * 0x9e3779b97f4a7c15;
+    RecentLocation& recent = recent_locations_[hash >> (64 - recent_location_bits)];
+    if (recent.address != address || recent.process != process || moment < recent.from ||
+        moment >= recent.until) {
+      recent = look_up_location(process, address, moment);
+    }
+    return recent.location;
+  }
+
+  // Without interning it.
+  Location peek(ProcessId process, RuntimeAddress address, Moment moment) const;
+
+ private:
+  static constexpr unsigned recent_location_bits = 14;
+
+  struct RecentTask {
+    std::uint32_t pid = 0;
+    std::uint32_t tid = 0;
+    Lasting<Task> task{.until = 0};
+  };
+
+  struct RecentLocation {
+    RuntimeAddress address{};
+    Moment from = 0;
+    Moment until = 0;
+    ProcessId process{};
+    LocationId location{};
+  };
+
+  struct LocationHash {
+    std::size_t operator()(const Location& location) const {
+      return mix(value_of(location.address), value_of(location.image));
+    }
+  };
+
+  Lasting<Task> look_up_task(std::uint32_t pid, std::uint32_t tid, Moment moment);
+  RecentLocation look_up_location(ProcessId process, RuntimeAddress address, Moment moment);
+
+  ProcessHistory& history_;
+  Recording& recording_;
+  std::array<RecentTask, 256> recent_tasks_;
+  std::vector<RecentLocation> recent_locations_ = std::vector<RecentLocation>(1U << recent_location_bits);
+  tsl::robin_map<Location, LocationId, LocationHash> location_ids_;
+};
+
+}  // namespace corr::linuxperf

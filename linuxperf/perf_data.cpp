@@ -1,0 +1,131 @@
+#include "linuxperf/perf_data.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "linuxperf/sample_reader.h"
+
+namespace corr::linuxperf {
+namespace {
+
+// Holds samples back so that the trace decoder can place them.
+class HeldSamples final : public SampleSink {
+ public:
+  explicit HeldSamples(SampleSink& sink) : sink_(sink) {}
+
+  void sample(const Sample& sample) override { samples.push_back(sample); }
+  void discontinuity(const Discontinuity& discontinuity) override { sink_.discontinuity(discontinuity); }
+
+  std::vector<Sample> samples;
+
+ private:
+  SampleSink& sink_;
+};
+
+class PerfSource final : public Source {
+ public:
+  // `more_streams` are the data.N files of a directory.
+  PerfSource(std::string name, const InputFile& file, const std::vector<InputFile>& more_streams,
+             const OpenOptions& options)
+      : progress_(options.progress), locator_(contents_.history, recording()) {
+    recording().name = std::move(name);
+    try {
+      Container container = read_container(file, recording().diagnostics);
+      for (const InputFile& more : more_streams) container.streams.push_back({more, 0, more.size()});
+      for (const FileRange& stream : container.streams) note_outer_damage(stream.file);
+      if (container.features.is_directory && more_streams.empty()) {
+        throw Error(file.name(),
+                    "is only the header of a recording whose samples are in data.0, data.1 and so on",
+                    "Name the folder that holds them all.");
+      }
+      contents_ = scan(std::move(container), recording(), progress_);
+      if (recording().events.empty()) throw Malformed("it is truncated before its list of events");
+      trace_ = open_trace(contents_, recording(), options);
+    } catch (const Malformed& problem) {
+      throw Error(file.name(), "is not a usable perf.data file: " + problem.cause(),
+                  "Copy it again in binary mode, or record it again.");
+    }
+    if (options.run.value_or(1) != 1) {
+      throw Error(recording().name, fmt::format("has no run {}: a perf.data file is one run", *options.run),
+                  "Leave out --run.");
+    }
+  }
+
+  void read(const ReadRequest& request, SampleSink& sink) override {
+    const bool wants_samples =
+        request.discontinuities || std::ranges::any_of(request.events, [&](EventId event) {
+          return value_of(event) < contents_.container.attrs.size();
+        });
+    HeldSamples held(sink);
+    if (wants_samples) {
+      SampleSink& destination = trace_ && request.place_in_trace ? held : sink;
+      note_damaged_stacks(read_samples(contents_, locator_, recording(), request, progress_, destination));
+    }
+    if (trace_) trace_->read(request, std::move(held.samples), sink);
+  }
+
+  void gather_statistics(Binaries& binaries) override {
+    if (trace_) trace_->gather_statistics(binaries);
+  }
+
+ private:
+  void note_outer_damage(const InputFile& file) {
+    if (file.damage().empty()) return;
+    recording().diagnostics.add(Severity::damage, "truncated", file.name() + ": " + file.damage());
+  }
+
+  void note_damaged_stacks(std::uint64_t count) {
+    Diagnostics& diagnostics = recording().diagnostics;
+    const std::uint64_t known = diagnostics.count("damaged_stacks");
+    diagnostics.add(Severity::damage, "damaged_stacks",
+                    "samples are counted without their damaged call stacks", std::max(count, known) - known);
+  }
+
+  Progress progress_;
+  Contents contents_;
+  Locator locator_;
+  std::unique_ptr<TraceDecoder> trace_;
+};
+
+}  // namespace
+
+bool is_perf_data(const InputFile& file) {
+  return byte_order_of(file).has_value();
+}
+
+bool is_perf_directory(const std::string& folder) {
+  std::error_code absent;
+  return std::filesystem::is_regular_file(folder + "/data", absent) &&
+         is_perf_data(InputFile::open(folder + "/data"));
+}
+
+std::unique_ptr<Source> open_perf_data(const InputFile& file, const OpenOptions& options) {
+  return std::make_unique<PerfSource>(file.name(), file, std::vector<InputFile>(), options);
+}
+
+std::unique_ptr<Source> open_perf_directory(const std::string& folder, const OpenOptions& options) {
+  std::map<std::uint64_t, std::string> paths;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    const std::optional<std::uint64_t> number =
+        name.starts_with("data.") ? parse_unsigned(name.substr(5)) : std::nullopt;
+    if (number && entry.is_regular_file()) paths[*number] = entry.path();
+  }
+  std::vector<InputFile> streams;
+  streams.reserve(paths.size());
+  for (const auto& [number, path] : paths) streams.push_back(InputFile::open(path));
+  auto source = std::make_unique<PerfSource>(folder, InputFile::open(folder + "/data"), streams, options);
+  if (!paths.empty()) {
+    source->recording().diagnostics.add(Severity::damage, "missing_streams",
+                                        folder + ": some of the files data.0, data.1 and so on are missing",
+                                        paths.rbegin()->first + 1 - paths.size());
+  }
+  return source;
+}
+
+}  // namespace corr::linuxperf

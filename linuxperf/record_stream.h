@@ -1,0 +1,89 @@
+// The records in a stretch of a file, with zstd undone and trailing payloads stepped over.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/compression.h"
+#include "base/input_file.h"
+#include "linuxperf/format.h"
+#include "model/diagnostics.h"
+
+namespace corr::linuxperf {
+
+struct FileRange {
+  InputFile file;
+  std::uint64_t position = 0;
+  std::uint64_t size = 0;
+};
+
+struct Record {
+  RecordType type{};
+  std::uint16_t misc = 0;
+  Bytes body;  // Valid until the next record is read.
+
+  CpuMode cpu_mode() const { return static_cast<CpuMode>(misc & misc::cpu_mode_mask); }
+};
+
+class RecordStream {
+ public:
+  RecordStream(FileRange range, std::endian order);
+
+  // False at the end, or at damage that hides where the next record starts.
+  bool next(Record& record) {
+    // Nearly every record is a plain sample that is already in the buffer.
+    if (decompressed_.empty() && peek(buffered_, record) && record.type == RecordType::sample) {
+      buffered_ = buffered_.subspan(header_size + record.body.size());
+      return true;
+    }
+    return next_of_any_kind(record);
+  }
+
+  // The bytes that follow the latest AUXTRACE or TRACING_DATA record, which its size leaves out.
+  const FileRange& payload() const { return payload_; }
+
+  // Where a part of the latest record's body is stored. A compressed one is copied to memory.
+  FileRange range_of(Bytes part) const;
+
+  std::uint64_t bytes_read() const { return file_position_ - buffered_.size() - range_.position; }
+
+  // Why the stream ended early, if it did.
+  const Diagnostics& problems() const { return problems_; }
+
+ private:
+  static constexpr std::size_t header_size = 8;
+
+  // False unless `bytes` starts with a whole record.
+  bool peek(Bytes bytes, Record& record) const {
+    if (bytes.size() < header_size) return false;
+    ByteCursor header(bytes.first(header_size), order_);
+    record.type = static_cast<RecordType>(header.u32());
+    record.misc = header.u16();
+    const std::size_t size = header.u16();
+    if (size < header_size || size > bytes.size()) return false;
+    record.body = bytes.subspan(header_size, size - header_size);
+    return true;
+  }
+
+  bool next_of_any_kind(Record& record);
+  bool next_in_file(Record& record);
+  void refill();
+  void step_over_payload(const Record& record);
+  void decompress(const Record& record);
+  void stop(Severity severity, std::string_view code, const std::string& cause);
+
+  FileRange range_;
+  std::endian order_;
+  std::uint64_t file_position_;  // Of the first byte that is not buffered.
+  std::vector<std::uint8_t> buffer_;
+  Bytes buffered_;
+  FileRange payload_;
+
+  std::unique_ptr<Decompressor> decompressor_;
+  std::vector<std::uint8_t> decompression_buffer_;
+  Bytes decompressed_;
+  Diagnostics problems_;
+};
+
+}  // namespace corr::linuxperf

@@ -1,0 +1,66 @@
+// Turns sample records into weighted hits. The scan and every read share it, so their totals agree.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <vector>
+
+#include "linuxperf/sample_record.h"
+
+namespace corr::linuxperf {
+
+// What one sample record counts for one attr.
+struct Hit {
+  std::uint32_t attr = 0;
+  std::uint64_t weight = 0;
+};
+
+// Feed it every sample of a recording in file order, since a read group's values are running totals.
+class SampleDecoder {
+ public:
+  SampleDecoder(const AttrTable& attrs, std::endian order) : attrs_(attrs), order_(order), rest_({}) {}
+
+  // Throws Malformed. What the accessors return lasts as long as the record's body.
+  void decode(const Record& record) {
+    counter_ = &attrs_.counter_of(record, order_);
+    const Attr& sampled = attr();
+    rest_ = ByteCursor(record.body, order_);
+    head_ = parse_sample_head(rest_, sampled);
+    if (head_.context.cpu == unset) head_.context.cpu = counter_->cpu;
+    own_hit_ = {counter_->attr, head_.period};
+    hits_ = {&own_hit_, 1};
+    if (sampled.samples(field::read)) difference_counter_values();
+  }
+
+  const Counter& counter() const { return *counter_; }
+  const Attr& attr() const { return attrs_[counter_->attr]; }
+  const SampleHead& head() const { return head_; }
+  std::span<const Hit> hits() const { return hits_; }
+
+  // Throws Malformed.
+  SampleTail tail() const {
+    ByteCursor cursor = rest_;
+    return parse_sample_tail(cursor, attr());
+  }
+
+  // Readings that were lower than the one before, as in a ring buffer saved backwards.
+  std::uint64_t backward_readings() const { return backward_readings_; }
+
+ private:
+  void difference_counter_values();
+
+  const AttrTable& attrs_;
+  std::endian order_;
+  const Counter* counter_ = nullptr;
+  SampleHead head_;
+  ByteCursor rest_;
+  Hit own_hit_;
+  std::span<const Hit> hits_;
+
+  std::vector<CounterValue> values_;
+  std::vector<Hit> group_hits_;
+  tsl::robin_map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t, MixingHash> last_totals_;
+  std::uint64_t backward_readings_ = 0;
+};
+
+}  // namespace corr::linuxperf

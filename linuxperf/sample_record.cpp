@@ -1,0 +1,84 @@
+#include "linuxperf/sample_record.h"
+
+namespace corr::linuxperf {
+namespace {
+
+constexpr std::uint64_t abi_64_bit = 2;
+
+std::uint64_t words_in(std::uint64_t mask) {
+  return static_cast<std::uint64_t>(std::popcount(mask));
+}
+
+Bytes parse_branches(ByteCursor& cursor, const Attr& attr) {
+  const std::uint64_t count = cursor.u64();
+  if ((attr.branch_sample_type & branch_type::hardware_index) != 0) cursor.skip(8);
+  const Bytes branches = cursor.take_array(count, 24);
+  if ((attr.branch_sample_type & branch_type::counters) != 0) cursor.take_array(count, 8);
+  return branches;
+}
+
+}  // namespace
+
+RecordContext parse_trailer(const Record& record, const Attr& attr, std::endian order) {
+  RecordContext context;
+  if (!attr.has(attr_flag::sample_id_all)) return context;
+  constexpr std::uint64_t trailer_fields =
+      field::tid | field::time | field::id | field::stream_id | field::cpu | field::identifier;
+  ByteCursor cursor(record.body, order);
+  cursor.seek(record.body.size() - 8 * words_in(attr.sample_type & trailer_fields));
+  if (attr.samples(field::tid)) {
+    context.pid = cursor.u32();
+    context.tid = cursor.u32();
+  }
+  if (attr.samples(field::time)) context.time = cursor.u64();
+  cursor.skip(8 * words_in(attr.sample_type & (field::id | field::stream_id)));
+  if (attr.samples(field::cpu)) context.cpu = cursor.u32();
+  return context;
+}
+
+void parse_counter_values(ByteCursor& cursor, const Attr& attr, std::vector<CounterValue>& values) {
+  const auto has = [&](std::uint64_t part) { return (attr.read_format & part) != 0; };
+  const std::uint64_t times =
+      8 * words_in(attr.read_format & (read_format::time_enabled | read_format::time_running));
+  const bool is_group = has(read_format::group);
+  values.clear();
+  const std::uint64_t count = is_group ? cursor.u64() : 1;
+  if (is_group) cursor.skip(times);
+  while (values.size() < count) {
+    CounterValue value{.total = cursor.u64()};
+    if (!is_group) cursor.skip(times);
+    if (has(read_format::id)) value.id = cursor.u64();
+    if (has(read_format::lost)) cursor.skip(8);
+    values.push_back(value);
+  }
+}
+
+SampleTail parse_sample_tail(ByteCursor& cursor, const Attr& attr) {
+  SampleTail tail;
+  if (attr.samples(field::callchain)) tail.callchain = cursor.take_array(cursor.u64(), 8);
+  if (attr.samples(field::raw)) tail.raw = cursor.take(cursor.u32());
+  if (attr.samples(field::branch_stack)) tail.branches = parse_branches(cursor, attr);
+  if (attr.samples(field::user_registers)) {
+    const std::uint64_t abi = cursor.u64();
+    tail.has_64_bit_registers = abi == abi_64_bit;
+    if (abi != 0) tail.user_registers = cursor.take_array(words_in(attr.user_register_mask), 8);
+  }
+  if (attr.samples(field::user_stack)) {
+    tail.user_stack = cursor.take(cursor.u64());
+    if (!tail.user_stack.empty()) tail.user_stack = slice(tail.user_stack, 0, cursor.u64());
+  }
+  if (!attr.samples(field::aux)) return tail;
+
+  if (attr.samples(field::weight | field::weight_struct)) cursor.skip(8);
+  cursor.skip(8 * words_in(attr.sample_type & (field::data_source | field::transaction)));
+  if (attr.samples(field::interrupt_registers) && cursor.u64() != 0) {
+    cursor.skip(8 * words_in(attr.interrupt_register_mask));
+  }
+  constexpr std::uint64_t last_words =
+      field::physical_address | field::cgroup | field::data_page_size | field::code_page_size;
+  cursor.skip(8 * words_in(attr.sample_type & last_words));
+  tail.aux = cursor.take(cursor.u64());
+  return tail;
+}
+
+}  // namespace corr::linuxperf

@@ -1,0 +1,66 @@
+// The fields of a sample record, and of the trailer that other kernel records end in.
+#pragma once
+
+#include "linuxperf/attrs.h"
+#include "model/ids.h"
+
+namespace corr::linuxperf {
+
+struct RecordContext {
+  std::uint32_t pid = unset;
+  std::uint32_t tid = unset;
+  Nanoseconds time = no_time;
+  std::uint32_t cpu = unset;
+};
+
+RecordContext parse_trailer(const Record& record, const Attr& attr, std::endian order);
+
+// The fixed-size fields, which are all that plain counting needs.
+struct SampleHead {
+  RecordContext context;
+  std::uint64_t ip = 0;
+  std::uint64_t period = 0;
+};
+
+inline SampleHead parse_sample_head(ByteCursor& cursor, const Attr& attr) {
+  SampleHead head;
+  if (attr.samples(field::identifier)) cursor.skip(8);
+  if (attr.samples(field::ip)) head.ip = cursor.u64();
+  if (attr.samples(field::tid)) {
+    head.context.pid = cursor.u32();
+    head.context.tid = cursor.u32();
+  }
+  if (attr.samples(field::time)) head.context.time = cursor.u64();
+  if (attr.samples(field::address)) cursor.skip(8);
+  if (attr.samples(field::id)) cursor.skip(8);
+  if (attr.samples(field::stream_id)) cursor.skip(8);
+  if (attr.samples(field::cpu)) {
+    head.context.cpu = cursor.u32();
+    cursor.skip(4);
+  }
+  head.period = attr.samples(field::period) ? cursor.u64() : attr.period_or_frequency;
+  return head;
+}
+
+// The running totals of a PERF_SAMPLE_READ field, which follows the head.
+struct CounterValue {
+  std::uint64_t id = 0;  // 0 when the format has none: the sample's own counter.
+  std::uint64_t total = 0;
+};
+
+void parse_counter_values(ByteCursor& cursor, const Attr& attr, std::vector<CounterValue>& values);
+
+// The fields after that.
+struct SampleTail {
+  Bytes callchain;  // u64 each.
+  Bytes raw;
+  Bytes branches;  // From, to and flags, u64 each.
+  bool has_64_bit_registers = false;
+  Bytes user_registers;  // u64 each, in the order of the attr's mask.
+  Bytes user_stack;
+  Bytes aux;
+};
+
+SampleTail parse_sample_tail(ByteCursor& cursor, const Attr& attr);
+
+}  // namespace corr::linuxperf

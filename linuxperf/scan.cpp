@@ -1,0 +1,271 @@
+#include "linuxperf/scan.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "linuxperf/attr_names.h"
+#include "linuxperf/aux_records.h"
+
+namespace corr::linuxperf {
+namespace {
+
+constexpr std::uint64_t event_update_name = 2;
+constexpr std::uint64_t max_tracing_data = std::uint64_t{64} << 20;
+
+struct AttrTotals {
+  std::uint64_t samples = 0;
+  std::uint64_t weight = 0;
+  std::uint64_t exact = 0;
+  std::uint64_t read_beside_leader = 0;
+  std::uint64_t first_weight = 0;
+  bool weight_varies = false;
+};
+
+Event describe_attr(const Attr& attr, const AttrTotals& totals, const Features& features) {
+  const bool is_timer = attr.is(SoftwareEvent::cpu_clock) || attr.is(SoftwareEvent::task_clock);
+  Event event{.name = name_of_attr(attr, features),
+              .kind = is_timer ? EventKind::timer : EventKind::overflow,
+              .unit = is_timer ? Unit::nanoseconds : Unit::events,
+              .samples = totals.samples,
+              .weight = totals.weight,
+              .samples_without_pc = attr.samples(field::ip) ? 0 : totals.samples};
+  if (totals.read_beside_leader > 0) event.kind = EventKind::reading;
+  if (totals.samples > 0 && !totals.weight_varies && (is_timer || !attr.has(attr_flag::frequency))) {
+    event.period = totals.first_weight;
+  } else if (event.kind != EventKind::reading && !attr.has(attr_flag::frequency) &&
+             attr.period_or_frequency != 0) {
+    event.period = attr.period_or_frequency;
+  }
+  // The kernel raises software events and tracepoints at the instruction itself.
+  const bool is_synchronous =
+      attr.type == pmu_type::tracepoint || (attr.type == pmu_type::software && !is_timer);
+  const bool is_mostly_exact = totals.exact > 0 && totals.exact >= totals.samples - totals.samples / 10;
+  event.is_precise = event.kind == EventKind::overflow && (is_synchronous || is_mostly_exact);
+  return event;
+}
+
+class Scanner {
+ public:
+  Scanner(Contents& contents, Recording& recording)
+      : contents_(contents),
+        container_(contents.container),
+        recording_(recording),
+        images_(recording.images),
+        samples_(container_.attrs, container_.order),
+        totals_(container_.attrs.size()) {}
+
+  void visit(const Record& record, std::uint64_t number, const RecordStream& stream) {
+    try {
+      if (record.type == RecordType::sample) {
+        count_sample(record, stream);
+      } else if (record.type < RecordType::attr) {
+        read_kernel_record(record, number, stream);
+      } else {
+        read_tool_record(record, stream);
+      }
+    } catch (const Malformed& problem) {
+      recording_.diagnostics.add(Severity::damage, "damaged_records",
+                                 recording_.name + ": records were skipped: " + problem.cause());
+    }
+  }
+
+  void finish() {
+    AttrTable& attrs = container_.attrs;
+    // In a pipe the names can come before the attrs that they name.
+    read_feature_or_count_damage(Feature::event_descriptions, as_bytes(event_descriptions_));
+    for (std::size_t i = 0; i < attrs.size(); ++i) {
+      recording_.add_event(describe_attr(attrs[i], totals_[i], container_.features));
+    }
+    contents_.is_timed = std::ranges::all_of(attrs, [](const Attr& attr) {
+      return attr.samples(field::time) && attr.has(attr_flag::sample_id_all);
+    });
+    if (!contents_.is_timed) {
+      for (std::size_t i = 0; i < changes_.size(); ++i) changes_[i].moment = change_numbers_[i];
+    }
+    images_.apply_build_ids(container_.features);
+    contents_.history = ProcessHistory(std::move(changes_), images_.kernel_mapping());
+    recording_.core_kinds = container_.features.core_kinds;
+    recording_.facts = describe_run();
+    report_losses();
+  }
+
+ private:
+  void note_time(Nanoseconds time) {
+    if (time == 0 || time == no_time) return;
+    first_time_ = std::min(first_time_, time);
+    last_time_ = std::max(last_time_, time);
+  }
+
+  void count_sample(const Record& record, const RecordStream& stream) {
+    samples_.decode(record);
+    note_time(samples_.head().context.time);
+    for (const Hit& hit : samples_.hits()) {
+      AttrTotals& totals = totals_[hit.attr];
+      if (totals.samples++ == 0) totals.first_weight = hit.weight;
+      totals.weight += hit.weight;
+      totals.weight_varies |= hit.weight != totals.first_weight;
+      totals.exact += (record.misc & misc::exact_ip) != 0 ? 1 : 0;
+      totals.read_beside_leader += hit.attr != samples_.counter().attr ? 1 : 0;
+    }
+    if (contents_.aux.kind != 0) {
+      collect_aux_sample(samples_, stream, container_.features, container_.order, contents_.aux);
+    }
+  }
+
+  void read_kernel_record(const Record& record, std::uint64_t number, const RecordStream& stream) {
+    const std::endian order = container_.order;
+    const Counter& counter = container_.attrs.counter_of(record, order);
+    RecordContext context = parse_trailer(record, container_.attrs[counter.attr], order);
+    if (context.cpu == unset) context.cpu = counter.cpu;
+    note_time(context.time);
+    const auto add_change = [&](auto what) {
+      changes_.push_back({context.time == no_time ? 0 : context.time, std::move(what)});
+      change_numbers_.push_back(number);
+    };
+    ByteCursor body(record.body, order);
+    switch (record.type) {
+      case RecordType::mmap:
+      case RecordType::mmap2:
+      case RecordType::kernel_symbol:
+        if (const std::optional<MapRecord> map = images_.read(record, order)) add_change(*map);
+        break;
+      case RecordType::comm:
+        add_change(CommRecord{body.u32(), body.u32(), std::string(body.text(body.remaining())),
+                              (record.misc & misc::comm_exec) != 0});
+        break;
+      case RecordType::fork:
+        add_change(ForkRecord{body.u32(), body.u32(), body.u32(), body.u32(),
+                              (record.misc & misc::fork_synthesised) != 0 || context.time == 0});
+        break;
+      case RecordType::lost: lost_records_ += body.seek(8).u64(); break;
+      case RecordType::lost_samples:
+        ((record.misc & misc::dropped_by_filter) != 0 ? filtered_samples_ : lost_samples_) += body.u64();
+        break;
+      case RecordType::throttle: ++throttles_; break;
+      default: collect_aux_record(record, context, stream, order, contents_.aux);
+    }
+  }
+
+  void read_tool_record(const Record& record, const RecordStream& stream) {
+    const std::endian order = container_.order;
+    AttrTable& attrs = container_.attrs;
+    ByteCursor body(record.body, order);
+    switch (record.type) {
+      case RecordType::attr: {
+        Attr attr = parse_attr(body.take(size_of_attr(record.body, order)), order);
+        attrs.add(std::move(attr), body.take(body.remaining()), order);
+        totals_.resize(attrs.size());
+        break;
+      }
+      case RecordType::event_type: {
+        const std::uint64_t config = body.u64();
+        container_.features.event_names[{pmu_type::tracepoint, config}] = body.text(body.remaining());
+        break;
+      }
+      case RecordType::event_update:
+        if (body.u64() != event_update_name) break;
+        if (const Counter* counter = attrs.find(body.u64()))
+          attrs[counter->attr].name = body.text(body.remaining());
+        break;
+      case RecordType::tracing_data: {
+        const FileRange& payload = stream.payload();
+        const std::string data =
+            payload.file.read(payload.position, std::min(payload.size, max_tracing_data));
+        read_feature_or_count_damage(Feature::tracing_data, as_bytes(data));
+        break;
+      }
+      case RecordType::feature: {
+        const auto feature = static_cast<Feature>(body.u64());
+        const Bytes content = body.take(body.remaining());
+        if (feature == Feature::event_descriptions) event_descriptions_ = as_text(content);
+        read_feature_or_count_damage(feature, content);
+        break;
+      }
+      case RecordType::build_id: read_build_id(record, order, container_.features); break;
+      case RecordType::id_index: attrs.read_id_index(body); break;
+      default: collect_aux_record(record, {}, stream, order, contents_.aux);
+    }
+  }
+
+  void read_feature_or_count_damage(Feature feature, Bytes content) {
+    try {
+      read_feature(feature, content, container_.order, container_.features, container_.attrs);
+    } catch (const Malformed&) {
+      recording_.diagnostics.add(
+          Severity::damage, "damaged_features",
+          recording_.name + ": a header record is damaged, so some facts may be missing");
+    }
+  }
+
+  Facts describe_run() const {
+    Facts facts = container_.features.facts;
+    facts.format = "perf.data";
+    facts.platform = Platform::gnu_linux;
+    if (const std::int64_t modified = container_.streams.front().file.modified())
+      facts.file_modified = modified;
+    if (first_time_ == no_time) return facts;
+    facts.time_origin = first_time_;
+    facts.duration = last_time_ - first_time_;
+    if (const std::optional<std::uint64_t> offset = container_.features.wall_clock_offset) {
+      facts.wall_clock_start = static_cast<std::int64_t>(first_time_ + *offset);
+    }
+    return facts;
+  }
+
+  void report_losses() {
+    Diagnostics& diagnostics = recording_.diagnostics;
+    diagnostics.add(Severity::warning, "lost_records",
+                    "perf's buffer overflowed and records were lost; record with a larger -m or a lower rate",
+                    lost_records_);
+    diagnostics.add(Severity::warning, "lost_samples",
+                    lost_records_ > 0
+                        ? "samples were lost while recording (the lost records may include them)"
+                        : "samples were lost while recording",
+                    lost_samples_);
+    diagnostics.add(Severity::note, "samples_dropped_by_filter", "perf's BPF filter dropped samples",
+                    filtered_samples_);
+    diagnostics.add(
+        Severity::warning, "throttled",
+        "the kernel paused sampling because it was too fast, so counts are low; use a longer period",
+        throttles_);
+    diagnostics.add(Severity::warning, "backward_readings",
+                    "counter readings lower than the one before were left out", samples_.backward_readings());
+  }
+
+  Contents& contents_;
+  Container& container_;
+  Recording& recording_;
+  ImageTable images_;
+  SampleDecoder samples_;
+  std::vector<AttrTotals> totals_;
+  std::vector<ProcessChange> changes_;
+  std::vector<std::uint64_t> change_numbers_;
+  std::string event_descriptions_;
+  Nanoseconds first_time_ = no_time;
+  Nanoseconds last_time_ = 0;
+  std::uint64_t lost_records_ = 0;
+  std::uint64_t lost_samples_ = 0;
+  std::uint64_t filtered_samples_ = 0;
+  std::uint64_t throttles_ = 0;
+};
+
+}  // namespace
+
+bool marks_context_switch(const Attr& attr) {
+  return attr.is(SoftwareEvent::context_switches) ||
+         (attr.type == pmu_type::tracepoint && attr.name.starts_with("sched:sched_switch"));
+}
+
+Contents scan(Container container, Recording& recording, const Progress& progress) {
+  Contents contents{.container = std::move(container)};
+  Scanner scanner(contents, recording);
+  recording.diagnostics.merge(
+      for_each_record(contents.container, "Scanning", progress,
+                      [&](const Record& record, std::uint64_t number, const RecordStream& stream) {
+                        scanner.visit(record, number, stream);
+                      }));
+  scanner.finish();
+  return contents;
+}
+
+}  // namespace corr::linuxperf

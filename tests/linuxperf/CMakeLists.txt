@@ -1,0 +1,1 @@
+corr_test(linuxperf USES perf_builder)

@@ -1,0 +1,1 @@
+corr_module(perf_builder USES linuxperf)
