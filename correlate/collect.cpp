@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "model/causes.h"
 
 namespace corr {
 namespace {
@@ -28,6 +29,28 @@ std::vector<EventId> clock_events(const Recording& recording) {
   return timers.empty() ? cycles : timers;
 }
 
+bool is_in_kernel(LocationId location, const Recording& recording) {
+  const ImageId image = recording.locations[location].image;
+  if (image == ImageId::none) return false;
+  return recording.images[image].kind == ImageKind::kernel ||
+         recording.images[image].kind == ImageKind::kernel_module;
+}
+
+// A page fault is raised in user code and then handled in the kernel, where the timer would lay the blame.
+bool are_in_user_code(const std::vector<CollectedEvent>& events, const Recording& recording) {
+  std::uint64_t in_user_code = 0;
+  std::uint64_t in_kernel = 0;
+  for (const CollectedEvent& event : events) {
+    for (const std::vector<Pmi>& pmis : event.pmis) {
+      for (const Pmi& pmi : pmis) {
+        if (pmi.hidden != LocationId::none)
+          ++(is_in_kernel(pmi.hidden, recording) ? in_kernel : in_user_code);
+      }
+    }
+  }
+  return in_user_code > 50 * in_kernel;
+}
+
 template <typename Item>
 std::vector<Item>& list_of(ByThread<Item>& lists, ThreadId thread) {
   const std::size_t index = static_cast<std::uint32_t>(value_of(thread) + 1);
@@ -46,6 +69,7 @@ class Collector final : public SampleSink {
     collection_.events.reserve(choices.size());
     for (const EventChoice& choice : choices) route_choice(choice);
     if (std::ranges::any_of(collection_.events, &CollectedEvent::is_joinable)) route_clocks();
+    find_clocks(choices);
   }
 
   ReadRequest read_request() const {
@@ -110,6 +134,8 @@ class Collector final : public SampleSink {
     for (CollectedEvent& event : collection_.events) {
       parallel_for(event.pmis.size(), request_.jobs, [&](std::size_t i) { sort_by_time(event.pmis[i]); });
     }
+    if (request_.join.ignore_pc && are_in_user_code(collection_.events, recording_))
+      drop_kernel_time_samples();
     for (TimeTable& table : collection_.time_tables) {
       parallel_for(table.samples.size(), request_.jobs,
                    [&](std::size_t i) { sort_by_time(table.samples[i], recording_); });
@@ -153,6 +179,29 @@ class Collector final : public SampleSink {
     }
   }
 
+  void drop_kernel_time_samples() {
+    std::uint64_t dropped = 0;
+    for (TimeTable& table : collection_.time_tables) {
+      for (std::vector<TimeSample>& times : table.samples) {
+        dropped += std::erase_if(
+            times, [&](const TimeSample& time) { return is_in_kernel(time.location, recording_); });
+      }
+    }
+    recording_.diagnostics.add(
+        Severity::note, "kernel_time_samples",
+        "time samples in the kernel were not joined to, as the events are raised in user code", dropped);
+  }
+
+  // An event cannot lend PCs to itself.
+  void find_clocks(std::span<const EventChoice> choices) {
+    for (std::size_t index = 0; index < choices.size(); ++index) {
+      collection_.events[index].has_clock =
+          std::ranges::any_of(collection_.time_tables, [&](const TimeTable& table) {
+            return std::ranges::count(choices[index].events, table.event) == 0;
+          });
+    }
+  }
+
   bool is_selected(ThreadId thread) {
     const std::size_t index = static_cast<std::uint32_t>(value_of(thread) + 1);
     if (index >= selections_.size()) selections_.resize(index + 1);
@@ -185,9 +234,8 @@ class Collector final : public SampleSink {
         .push_back({sample.time, sample.location, sample.stack, sample.core});
   }
 
-  void hold_pmi(CollectedEvent& target, const Route& route, const Sample& sample) const {
-    if (sample.time == no_time || collection_.time_tables.empty())
-      return count_unlocated(target, route, sample);
+  static void hold_pmi(CollectedEvent& target, const Route& route, const Sample& sample) {
+    if (sample.time == no_time || !target.has_clock) return count_unlocated(target, route, sample);
     list_of(target.pmis, sample.thread)
         .push_back({.time = sample.time,
                     .weight = sample.weight,
@@ -228,6 +276,7 @@ Collection collect(Source& source, std::span<const EventChoice> choices, const C
   ReadRequest read = collector.read_request();
   if (request.join.rule == JoinRule::trace && !choices.empty()) {
     read.place_in_trace = true;
+    read.cause = cause_kind_of(describe_choice(source.recording().events, choices.front()));
   }
   source.read(read, collector);
   return collector.finish();

@@ -24,6 +24,7 @@ struct CollectedEvent {
   Fold fold;
   Totals unlocated;  // Samples with no PC that are not held for a join.
   bool is_joinable = false;
+  bool has_clock = false;  // There are time samples to join to.
   ByThread<Pmi> pmis;
   Placements placements;
 };

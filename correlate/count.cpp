@@ -33,35 +33,6 @@ JoinSummary summarise_placements(const Placements& placements) {
   return summary;
 }
 
-// A sample with no PC is in no image, so the filter drops it too.
-void keep_selected_images(EventCounts& event, Totals& unlocated, const Filter& filter, Recording& recording) {
-  if (filter.images.empty()) return;
-  std::vector<bool> selected;
-  for (const Image& image : recording.images) {
-    selected.push_back(selects_image(filter, recording, recording.images.id_of(image)));
-  }
-  std::uint64_t dropped = std::exchange(unlocated, {}).samples;
-  std::erase_if(event.counts, [&](const Count& count) {
-    const ImageId image = recording.locations[count.key.location].image;
-    if (image != ImageId::none && selected[value_of(image)]) return false;
-    dropped += count.tally.samples;
-    return true;
-  });
-  recording.diagnostics.add(Severity::note, "filtered_by_image", "samples outside --image were left out",
-                            dropped);
-}
-
-Totals totals_of(const std::vector<Count>& counts, const Totals& unlocated) {
-  Tally located;
-  for (const Count& count : counts) located += count.tally;
-  return {.samples = located.samples + unlocated.samples,
-          .weight = located.weight + unlocated.weight,
-          .direct = located.samples - located.joined_samples,
-          .joined = located.joined_samples,
-          .unattributed = unlocated.samples,
-          .unattributed_weight = unlocated.weight};
-}
-
 void explain_unattributed(const EventCounts& event, bool has_time_samples, const JoinOptions& options,
                           Diagnostics& diagnostics) {
   const std::uint64_t count = event.totals.unattributed;
@@ -91,22 +62,21 @@ void count_together(Source& source, std::span<const EventChoice> choices, const 
   for (std::size_t index = 0; index < choices.size(); ++index) {
     CollectedEvent& collected = collection.events[index];
     EventCounts event = describe_choice(recording.events, choices[index]);
-    if (!collected.pmis.empty()) {
-      JoinResult joined =
-          join_by_time(collected.pmis, choices[index].events, collection, recording, request, collected.fold);
-      collected.pmis = {};
+    const TimeTable* table = choose_time_table(collected.pmis, choices[index].events, collection, recording);
+    if (table != nullptr && !collected.pmis.empty()) {
+      const TimeJoin time_join(collected.pmis, *table, collection.discontinuities, recording, request);
+      JoinResult joined = time_join.run(request.join.rule, collected.fold);
       collected.unlocated += joined.unattributed;
       event.join = std::move(joined.summary);
     } else if (collected.placements.by_branch + collected.placements.by_time > 0) {
       event.join = summarise_placements(collected.placements);
     }
-    event.counts = collected.fold.take_counts();
-    keep_selected_images(event, collected.unlocated, request.filter, recording);
-    event.totals = totals_of(event.counts, collected.unlocated);
-    if (event.totals.joined == 0) event.join.reset();
-    if (collected.is_joinable) {
-      explain_unattributed(event, !collection.time_tables.empty(), request.join, recording.diagnostics);
-    }
+    collected.pmis = {};
+    recording.diagnostics.add(
+        Severity::note, "filtered_by_image", "samples outside --image were left out",
+        settle_counts(event, collected.fold, collected.unlocated, request.filter, recording));
+    if (collected.is_joinable)
+      explain_unattributed(event, table != nullptr, request.join, recording.diagnostics);
     results.push_back(std::move(event));
   }
 }

@@ -56,4 +56,9 @@ class Fold {
   tsl::robin_map<CountKey, std::uint32_t, KeyHash> indices_;
 };
 
+// Fills an event's counts and totals, and returns the number of samples that the image filter dropped. A
+// sample with no PC is in no image, so that filter drops it too.
+std::uint64_t settle_counts(EventCounts& event, Fold& fold, Totals unlocated, const Filter& filter,
+                            const Recording& recording);
+
 }  // namespace corr

@@ -1,47 +1,164 @@
 #include "correlate/time_join.h"
 
 #include <algorithm>
+#include <tuple>
+
+#include "base/parallel.h"
+#include "correlate/attribution.h"
+#include "correlate/confidence.h"
 
 namespace corr {
+namespace {
 
-JoinResult join_by_time(ByThread<Pmi>& pmis, std::span<const EventId> own, const Collection& collection,
-                        const Recording& recording, const CountRequest& request, Fold& fold) {
-  const TimeTable* table = nullptr;
-  for (const TimeTable& other : collection.time_tables) {
-    if (std::ranges::count(own, other.event) > 0) continue;
-    if (table == nullptr || recording.events[other.event].samples > recording.events[table->event].samples) {
-      table = &other;
-    }
+std::uint64_t samples_in_reach(const TimeTable& table, const ByThread<Pmi>& pmis) {
+  std::uint64_t count = 0;
+  for (std::size_t index = 0; index < std::min(pmis.size(), table.samples.size()); ++index) {
+    if (pmis[index].empty()) continue;
+    const std::vector<TimeSample>& times = table.samples[index];
+    const auto first = std::ranges::lower_bound(times, pmis[index].front().time, {}, &TimeSample::time);
+    const auto last = std::ranges::upper_bound(times, pmis[index].back().time, {}, &TimeSample::time);
+    // One more for the neighbours just outside.
+    count += static_cast<std::uint64_t>(last - first) + (times.empty() ? 0 : 1);
   }
-  std::vector<TimeSample> all;
-  const bool any_thread = request.join.rule == JoinRule::any_thread;
-  if (table != nullptr && any_thread) {
-    for (const auto& times : table->samples) all.insert(all.end(), times.begin(), times.end());
-    sort_by_time(all, recording);
+  return count;
+}
+
+bool carries_names(const TimeTable& table, const Recording& recording) {
+  return std::ranges::any_of(table.samples, [&](const std::vector<TimeSample>& times) {
+    return std::ranges::any_of(
+        std::span(times).first(std::min<std::size_t>(times.size(), 100)),
+        [&](const TimeSample& time) { return recording.recorded_symbols.contains(time.location); });
+  });
+}
+
+std::vector<bool> locations_in(const ByThread<Pmi>& pmis, const TimeTable& table, const Recording& recording,
+                               bool with_hidden) {
+  std::vector<bool> used(recording.locations.size());
+  const auto mark = [&](LocationId location) {
+    if (location != LocationId::none && !used[value_of(location)]) used[value_of(location)] = true;
+  };
+  for (const std::vector<TimeSample>& times : table.samples) {
+    for (const TimeSample& time : times) mark(time.location);
   }
-  const Barriers barriers(collection.discontinuities);
-  JoinResult result;
+  if (!with_hidden) return used;
+  for (const std::vector<Pmi>& list : pmis) {
+    for (const Pmi& pmi : list) mark(pmi.hidden);
+  }
+  return used;
+}
+
+// One track per thread that has PMIs, in an order that does not depend on the input's.
+std::vector<Track> paired_tracks(ByThread<Pmi>& pmis, const TimeTable& table, const Barriers& barriers,
+                                 const Recording& recording, const CountRequest& request) {
+  std::vector<Track> tracks;
   for (std::size_t index = 0; index < pmis.size(); ++index) {
-    Track track{.pmis = pmis[index], .times = all};
-    if (!any_thread && table != nullptr && index > 0 && index < table->samples.size()) {
-      track = {static_cast<ThreadId>(index - 1), pmis[index], table->samples[index]};
-    }
-    pair_nearest(track, barriers, request.join.window);
+    if (pmis[index].empty()) continue;
+    Track& track = tracks.emplace_back(Track{.thread = pmis[index].front().thread, .pmis = pmis[index]});
+    // Two samples that name no thread need not be of the same one.
+    if (track.thread != ThreadId::none && index < table.samples.size()) track.times = table.samples[index];
+  }
+  std::ranges::stable_sort(tracks, {}, [&](const Track& track) {
+    const bool is_known = track.thread != ThreadId::none;
+    return std::tuple(track.pmis.front().time, is_known ? recording.threads[track.thread].tid : std::nullopt);
+  });
+  parallel_for(tracks.size(), request.jobs,
+               [&](std::size_t index) { pair_nearest(tracks[index], barriers, request.join.window); });
+  return tracks;
+}
+
+Totals unpaired_in(std::span<const Track> tracks) {
+  Totals unpaired;
+  for (const Track& track : tracks) {
     for (const Pmi& pmi : track.pmis) {
-      if (pmi.partner == no_partner) {
-        result.unattributed += {.samples = 1, .weight = pmi.weight};
-        continue;
-      }
-      const TimeSample& partner = track.times[pmi.partner];
-      const auto weight = static_cast<double>(pmi.weight);
-      fold.tally_of({pmi.time, pmi.weight, partner.location, partner.stack, pmi.thread, EventId::none,
-                     pmi.core}) += {1, pmi.weight, 1, pmi.weight, weight * weight};
-      if (result.summary) continue;
-      result.summary = {.rule = request.join.rule,
-                        .reason = "the nearest time sample may be in other code",
-                        .partner = recording.events[table->event].name,
-                        .window = request.join.window};
+      if (pmi.partner != no_partner) continue;
+      ++unpaired.samples;
+      unpaired.weight += pmi.weight;
     }
+  }
+  return unpaired;
+}
+
+}  // namespace
+
+const TimeTable* choose_time_table(const ByThread<Pmi>& pmis, std::span<const EventId> own,
+                                   const Collection& collection, const Recording& recording) {
+  std::vector<std::pair<const TimeTable*, std::uint64_t>> candidates;
+  std::uint64_t most = 0;
+  for (const TimeTable& table : collection.time_tables) {
+    if (std::ranges::count(own, table.event) > 0) continue;
+    most = std::max(most, candidates.emplace_back(&table, samples_in_reach(table, pmis)).second);
+  }
+  if (candidates.empty()) return nullptr;
+  // Instruments exports the same samples twice, once with names. Mixing tables would count them twice.
+  return std::ranges::min(candidates, {},
+                          [&](const auto& candidate) {
+                            const auto& [table, samples] = candidate;
+                            const bool is_sparse = samples < most - most / 10;
+                            return std::tuple(is_sparse, !carries_names(*table, recording), most - samples,
+                                              std::string_view(recording.events[table->event].name));
+                          })
+      .first;
+}
+
+TimeJoin::TimeJoin(ByThread<Pmi>& pmis, const TimeTable& table,
+                   std::span<const Discontinuity> discontinuities, const Recording& recording,
+                   const CountRequest& request)
+    : table_(table),
+      recording_(recording),
+      request_(request),
+      barriers_(discontinuities),
+      functions_(locations_in(pmis, table, recording, request.join.ignore_pc), recording,
+                 request.number_functions),
+      tracks_(paired_tracks(pmis, table, barriers_, recording, request)),
+      plan_(plan_windows(tracks_, functions_, request.join.window)),
+      evidence_(gather_evidence(tracks_, functions_, recording)) {}
+
+JoinResult TimeJoin::run(JoinRule rule, Fold& fold) const {
+  if (rule == JoinRule::any_thread) return run_any_thread(fold);
+  return finish(rule, tracks_, rule == JoinRule::adaptive ? plan_.narrowed : plan_.every_pair, fold);
+}
+
+JoinResult TimeJoin::run_any_thread(Fold& fold) const {
+  std::vector<Pmi> pmis;
+  std::vector<TimeSample> times;
+  for (const Track& track : tracks_) pmis.insert(pmis.end(), track.pmis.begin(), track.pmis.end());
+  for (const std::vector<TimeSample>& list : table_.samples)
+    times.insert(times.end(), list.begin(), list.end());
+  sort_by_time(pmis);
+  sort_by_time(times, recording_);
+  const Track merged{.pmis = pmis, .times = times};
+  pair_nearest(merged, barriers_, request_.join.window);
+  Estimate estimate(functions_.size());
+  const WindowTable table = tabulate_windows({&merged, 1}, functions_, request_.join.window);
+  if (!table.windows.empty()) estimate.add(table, window_of(request_.join.window));
+  return finish(JoinRule::any_thread, {&merged, 1}, estimate, fold);
+}
+
+JoinResult TimeJoin::finish(JoinRule rule, std::span<const Track> tracks, const Estimate& estimate,
+                            Fold& fold) const {
+  JoinResult result{.unattributed = unpaired_in(tracks)};
+  std::size_t pmis = 0;
+  for (const Track& track : tracks) pmis += track.pmis.size();
+  if (result.unattributed.samples == pmis) return result;
+
+  const auto lost = static_cast<double>(result.unattributed.weight);
+  const JoinFindings findings{.rule = rule,
+                              .estimate = estimate,
+                              .plan = plan_,
+                              .evidence = evidence_,
+                              .window = std::min(request_.join.window, width_of(plan_.typical_window)),
+                              .unattributed = lost > 0 ? lost / (lost + estimate.total.weight) : 0};
+  const bool is_adaptive = rule == JoinRule::adaptive;
+  result.summary = {.rule = rule,
+                    .partner = recording_.events[table_.event].name,
+                    .window = is_adaptive ? findings.window : request_.join.window,
+                    .time_samples = estimate.time_samples};
+  judge_join(findings, *result.summary);
+
+  const std::vector<double> factors = variance_factors(findings);
+  for (std::size_t index = 0; index < tracks.size(); ++index) {
+    attribute_track(tracks[index], is_adaptive ? plan_.windows[index] : window_count - 1, functions_, factors,
+                    fold);
   }
   return result;
 }

@@ -35,6 +35,14 @@ Interval weight_interval(const Tally& row, const EventCounts& event) {
     const Interval observations = binomial_interval(weight / step, total / step);
     interval = {observations.low * step, observations.high * step};
   }
+  if (row.joined_weight > row.weight / 2) {
+    // Bias, unlike sampling error, can account for the whole of a row.
+    const double spread = z_95 * std::sqrt(row.variance);
+    interval = {std::min(interval.low, weight - spread), std::max(interval.high, weight + spread)};
+  }
+  // PMIs that found no partner belong to some row too.
+  const double located = total - static_cast<double>(event.totals.unattributed_weight);
+  if (event.join && located > 0) interval.high *= total / located;
   return {std::clamp(interval.low, 0.0, weight), std::clamp(interval.high, weight, total)};
 }
 

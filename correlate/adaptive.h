@@ -1,0 +1,38 @@
+// Chooses the join's window from the data. The timer is independent of the PMIs, so the pairs that happen to
+// lie close together are a fair sample of them all: a narrower window has less bias and more noise.
+#pragma once
+
+#include <vector>
+
+#include "correlate/window_table.h"
+
+namespace corr {
+
+// Weight by function.
+struct Estimate {
+  std::vector<Mass> functions;
+  std::vector<double> bias;  // The weight that each function would lose if every pair were at distance zero.
+  Mass total;
+  double stretched = 0;  // As in WindowEstimate.
+  std::uint64_t time_samples = 0;
+
+  explicit Estimate(std::size_t function_count) : functions(function_count), bias(function_count) {}
+
+  void add(const WindowTable& table, WindowIndex window);
+  double share_of(std::size_t function) const { return functions[function].weight / total.weight; }
+};
+
+// One less the overlap of two estimates' shares.
+double distance_between(const Estimate& a, const Estimate& b);
+
+struct AdaptivePlan {
+  std::vector<WindowIndex> windows;  // One per track.
+  Estimate narrowed;
+  Estimate every_pair;
+  WindowIndex typical_window = 0;  // That of the heaviest group of threads.
+};
+
+// `tracks` are paired, one per thread.
+AdaptivePlan plan_windows(std::span<const Track> tracks, const FunctionIndex& functions, Nanoseconds limit);
+
+}  // namespace corr

@@ -1,0 +1,28 @@
+// Says how far a time join can be trusted, why, and what to record differently.
+#pragma once
+
+#include <vector>
+
+#include "correlate/adaptive.h"
+#include "correlate/evidence.h"
+#include "model/counts.h"
+
+namespace corr {
+
+// Every rule is judged against the adaptive estimate, which has the least bias that the data allow.
+struct JoinFindings {
+  JoinRule rule;
+  const Estimate& estimate;  // The rule's own.
+  const AdaptivePlan& plan;
+  Evidence evidence;
+  Nanoseconds window = 0;   // The adaptive one.
+  double unattributed = 0;  // The share of the weight that found no partner.
+};
+
+// Sets the confidences, the reason and the advice.
+void judge_join(const JoinFindings& findings, JoinSummary& summary);
+
+// For each function, what to multiply its sampling variance by so that its interval also allows for bias.
+std::vector<double> variance_factors(const JoinFindings& findings);
+
+}  // namespace corr

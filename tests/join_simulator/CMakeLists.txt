@@ -1,0 +1,1 @@
+corr_module(join_simulator USES correlate)
