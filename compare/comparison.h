@@ -1,4 +1,4 @@
-// What `corr diff` and `corr check` find: two sets of runs, row by row. docs/comparing.md defines each
+// What `corr diff` and `corr check` find: two sets of runs, row by row. docs/compare.md defines each
 // number.
 #pragma once
 
@@ -32,6 +32,7 @@ struct ComparedRun {
   std::string name;
   Facts facts;
   Totals totals;
+  std::optional<std::uint64_t> period;
   double divisor = 1;
   std::optional<double> efficiency_share;  // Of the weight sampled on cores of a known kind.
 };

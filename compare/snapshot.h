@@ -1,4 +1,4 @@
-// Snapshots: a profile in a small file that outlives its recording and binaries. docs/snapshot-format.md
+// Snapshots: a profile in a small file that outlives its recording and binaries. docs/snapshots.md
 // describes the file.
 #pragma once
 

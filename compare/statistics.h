@@ -27,8 +27,9 @@ struct Sensitivity {
 // One row in one run.
 struct Observation {
   double value = 0;
-  double sampling_variance = 0;  // Were the samples independent.
-  double sample_weight = 0;      // What one more sample would add.
+  double poisson_variance = 0;  // Were its samples independent.
+  double sample_weight = 0;     // What one more sample would add.
+  bool is_census = false;       // Every event was sampled, so there is no sampling error.
 };
 
 struct Series {
@@ -48,10 +49,15 @@ struct Judgements {
   Judgement total;
   std::vector<Judgement> rows;
   std::size_t rows_tested = 0;
+
+  // Regressed if anything is; else improved if the total is; else inconclusive if anything is.
   Verdict verdict() const;
 };
 
 // Every series has the same number of runs on a side, at least one.
 Judgements judge(const Series& total, const std::vector<Series>& rows, const Sensitivity& sensitivity);
+
+// The value that Student's t exceeds with probability `tail`.
+double student_critical_value(double tail, unsigned degrees_of_freedom);
 
 }  // namespace corr
