@@ -1,0 +1,41 @@
+// What the readers decode, before any of it is given a meaning.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/recording.h"
+#include "xctrace/table.h"
+#include "xctrace/values.h"
+
+namespace corr::xctrace {
+
+// Where a process had an image's code.
+struct Mapping {
+  std::uint32_t pid = 0;  // The kernel's mappings, under pid 0, apply to every process.
+  Index binary = no_index;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint64_t assumed_end = 0;  // Where the size was not recorded, how far past `end` it is taken to go.
+};
+
+struct CapturedRun {
+  Facts facts;
+  std::string template_name;
+  std::optional<std::uint32_t> target_pid;
+  std::vector<TableSpec> listed;  // Every table of the run, whether or not its rows were read.
+  std::vector<Table> tables;
+  std::vector<Mapping> mappings;
+  Diagnostics diagnostics;
+};
+
+struct Capture {
+  std::string name;
+  Values values;
+  std::map<std::uint32_t, CapturedRun> runs;
+  Diagnostics diagnostics;  // Those that concern every run.
+};
+
+}  // namespace corr::xctrace

@@ -1,0 +1,54 @@
+#include "xctrace/image_map.h"
+
+#include <algorithm>
+
+#include "xctrace/limits.h"
+
+namespace corr::xctrace {
+namespace {
+
+// dyld reports every image but no size, so one is taken to reach the next, or this far.
+constexpr std::uint64_t largest_unsized_image = 512 * limits::mebibyte;
+
+}  // namespace
+
+void ImageMap::add(const Mapping& mapping) {
+  Mapping& known = by_start_.try_emplace({mapping.pid, mapping.start}, mapping).first->second;
+  known.end = std::max(known.end, mapping.end);
+  known.assumed_end = std::max(known.assumed_end, mapping.assumed_end);
+}
+
+ImageMap::Hit ImageMap::find(std::uint32_t pid, std::uint64_t address) const {
+  const bool is_in_kernel = address >> 63 != 0;
+  for (const std::uint32_t owner : {pid, is_in_kernel ? 0 : pid}) {
+    const auto next = by_start_.upper_bound({owner, address});
+    if (next == by_start_.begin()) continue;
+    const Mapping& mapping = std::prev(next)->second;
+    if (mapping.pid == owner && address < std::max(mapping.end, mapping.assumed_end)) {
+      return {mapping.binary, address >= mapping.end};
+    }
+  }
+  return {};
+}
+
+std::vector<Mapping> mappings_from_dyld(const CapturedRun& run, Values& values) {
+  std::map<std::uint64_t, Index> paths;
+  for (const Table& table : run.tables) paths.insert(table.strings.begin(), table.strings.end());
+  std::vector<Mapping> mappings;
+  for (const Table& table : run.tables) {
+    for (const ImageLoad& load : table.image_loads) {
+      const auto pid = load.thread == no_index ? run.target_pid : values.threads[load.thread].pid;
+      if (!pid) continue;
+      const auto path = paths.find(load.path_id);
+      values.binaries.push_back(
+          {.path = std::string(values.text(path == paths.end() ? no_index : path->second)),
+           .uuid = load.uuid,
+           .load_address = load.address});
+      mappings.push_back({*pid, static_cast<Index>(values.binaries.size() - 1), load.address, load.address,
+                          load.address + largest_unsized_image});
+    }
+  }
+  return mappings;
+}
+
+}  // namespace corr::xctrace

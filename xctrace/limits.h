@@ -1,0 +1,28 @@
+// The bounds on Instruments input, each far above real use. docs/instruments.md lists them.
+#pragma once
+
+#include <cstdint>
+
+namespace corr::xctrace::limits {
+
+inline constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
+
+inline constexpr std::uint64_t xml_element_size = 32 * mebibyte;  // A row, a schema or a table of contents.
+inline constexpr unsigned nesting = 64;                           // Of XML cells and of property lists.
+inline constexpr std::uint64_t xml_id = UINT32_MAX;
+inline constexpr std::uint64_t columns = 256;
+inline constexpr std::uint64_t stack_depth = 16384;
+inline constexpr std::uint64_t counters = 256;
+
+// Compression and shared references let a small input describe a huge one. It may grow to this allowance
+// plus this ratio times its size.
+inline constexpr std::uint64_t growth_allowance = 64 * mebibyte;
+inline constexpr std::uint64_t growth_ratio = 100;
+
+constexpr std::uint64_t grown(std::uint64_t size) {
+  return growth_allowance + growth_ratio * size;
+}
+
+inline constexpr std::uint64_t bundle_file_size = 4095 * mebibyte;  // Inflated, of a file held whole.
+
+}  // namespace corr::xctrace::limits

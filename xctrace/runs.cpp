@@ -1,0 +1,116 @@
+#include "xctrace/runs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "xctrace/selection.h"
+
+namespace corr::xctrace {
+namespace {
+
+std::string describe_run(const CapturedRun& run) {
+  std::vector<std::string> parts;
+  const auto add = [&](const std::string& part) {
+    if (!part.empty() && std::ranges::count(parts, part) == 0) parts.push_back(part);
+  };
+  add(run.template_name);
+  std::vector<TableSpec> specs = run.listed;
+  for (const Table& table : run.tables) specs.push_back(table.spec);
+  const std::vector<std::string> worthwhile = tables_worth_exporting(specs);
+  for (const TableSpec& spec : specs) {
+    if (!holds_samples(spec.schema()) || std::ranges::count(worthwhile, spec.name) == 0) continue;
+    const std::string event = trigger_of(spec, false) == Trigger::counter ? trigger_event_of(spec) : "";
+    add(event.empty() ? spec.name : fmt::format("{} by {}", spec.name, event));
+  }
+  return join(parts, ", ");
+}
+
+std::string run_numbers(const Capture& capture) {
+  std::vector<std::string> numbers;
+  numbers.reserve(capture.runs.size());
+  for (const auto& run : capture.runs) numbers.push_back(std::to_string(run.first));
+  return join(numbers, ", ");
+}
+
+std::unique_ptr<Source> read_last_with_samples(const Capture& capture, const RunReader& read,
+                                               std::vector<Run>& runs) {
+  std::unique_ptr<Source> chosen;
+  std::exception_ptr first_failure;
+  Diagnostics skipped;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    try {
+      std::unique_ptr<Source> source = read(run->number);
+      run->samples = samples_in(source->recording());
+      if (!chosen || run->samples > 0) chosen = std::move(source);
+      if (run->samples > 0) break;
+    } catch (const Error& error) {
+      if (!first_failure) first_failure = std::current_exception();
+      skipped.add(Severity::damage, "unreadable_run",
+                  fmt::format("run {} was passed over: {}", run->number, error.cause()));
+    }
+  }
+  if (first_failure && (!chosen || samples_in(chosen->recording()) == 0))
+    std::rethrow_exception(first_failure);
+  Recording& recording = chosen->recording();
+  recording.diagnostics.merge(skipped);
+  if (runs.size() > 1 && samples_in(recording) > 0) {
+    recording.diagnostics.add(Severity::note, "run_chosen",
+                              fmt::format("this is run {}, the last that has samples; --run chooses among {}",
+                                          *recording.run, run_numbers(capture)));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::uint64_t samples_in(const Recording& recording) {
+  std::uint64_t samples = 0;
+  for (const Event& event : recording.events) samples += event.kind == EventKind::reading ? 0 : event.samples;
+  return samples;
+}
+
+std::unique_ptr<Source> read_chosen_run(const Capture& capture, std::optional<std::uint32_t> wanted,
+                                        const RunReader& read) {
+  if (capture.runs.empty())
+    throw Error(capture.name, "it holds no run", "Record again, and let the recording finish.");
+  if (wanted && !capture.runs.contains(*wanted)) {
+    throw Error(capture.name, fmt::format("it has no run {}", *wanted),
+                fmt::format("Give --run one of: {}.", run_numbers(capture)));
+  }
+  std::vector<Run> runs;
+  runs.reserve(capture.runs.size());
+  for (const auto& [number, run] : capture.runs) runs.push_back({number, describe_run(run)});
+  std::unique_ptr<Source> source = wanted ? read(*wanted) : read_last_with_samples(capture, read, runs);
+  Recording& recording = source->recording();
+  std::ranges::find(runs, *recording.run, &Run::number)->samples = samples_in(recording);
+  recording.runs = std::move(runs);
+  return source;
+}
+
+std::vector<std::string> export_arguments(const std::string& bundle, std::uint32_t run,
+                                          std::string_view table) {
+  const std::string input = bundle.starts_with('-') ? "./" + bundle : bundle;
+  if (table.empty()) return {"export", "--input", input, "--toc"};
+  return {"export", "--input", input, "--xpath",
+          fmt::format(R"(/trace-toc/run[@number="{}"]/data/table[@schema="{}"])", run, table)};
+}
+
+std::string export_command(const std::string& bundle, std::uint32_t run, std::string_view table) {
+  return "xcrun xctrace " + shell_quoted(export_arguments(bundle, run, table));
+}
+
+std::string export_commands(const std::string& bundle, std::uint32_t run,
+                            const std::vector<std::string>& tables) {
+  std::string commands =
+      fmt::format("  mkdir export\n  {} --output export/toc.xml", export_command(bundle, run, {}));
+  for (const std::string& table : tables) {
+    commands += fmt::format("\n  {} --output export/{}.xml", export_command(bundle, run, table), table);
+  }
+  return commands;
+}
+
+}  // namespace corr::xctrace

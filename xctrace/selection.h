@@ -1,0 +1,35 @@
+// Which of a run's tables to count. A run holds most samples twice, in a raw and in a derived table.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "xctrace/capture.h"
+
+namespace corr::xctrace {
+
+// What made Instruments take a table's samples.
+enum class Trigger { guided, counter, timer_with_counters, timer };
+
+// `weighs_time` decides for a counters-profile that no table of contents describes.
+Trigger trigger_of(const TableSpec& spec, bool weighs_time);
+
+// The event that triggers a Trigger::counter table; empty if unknown.
+std::string trigger_event_of(const TableSpec& spec);
+
+// Whether `derived` was computed from `raw`.
+bool derives_from(const TableSpec& derived, bool weighs_time, const TableSpec& raw);
+
+// Whether a table that was read makes the rows of `raw` needless.
+bool is_superseded(const TableSpec& raw, const std::vector<Table>& tables);
+
+// Whether a kdebug or kdebug-strings table holds dyld's records.
+bool lists_images(const TableSpec& spec);
+
+// The names of the listed tables that an export of the run should hold.
+std::vector<std::string> tables_worth_exporting(const std::vector<TableSpec>& listed);
+
+// Each sample is in one of these only. The table that a user most likely wants comes first.
+std::vector<Table*> select_tables(CapturedRun& run, Diagnostics& diagnostics);
+
+}  // namespace corr::xctrace

@@ -1,0 +1,141 @@
+// An Instruments table. Both readers hand their cells to Table::add_row, the one place that knows which
+// column means what.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "xctrace/values.h"
+
+namespace corr::xctrace {
+
+enum class Schema {
+  // Sample tables, in the order in which one is preferred to another that holds the same samples.
+  guided,            // SamplingModeSamples
+  raw_guided,        // pmi-sample
+  counters_profile,  // counters-profile
+  cpu_profile,       // cpu-profile
+  raw_pmi,           // kdebug-counters-with-pmi-sample
+  raw_counters,      // kdebug-counters-with-time-sample
+  time_profile,      // time-profile
+  raw_time,          // time-sample
+
+  switch_readings,  // kdebug-counters-with-kdebug-sample
+  kdebug,           // kdebug
+  kdebug_strings,   // kdebug-strings
+  other,
+};
+
+Schema schema_named(std::string_view name);
+inline bool holds_samples(Schema schema) {
+  return schema < Schema::switch_readings;
+}
+bool is_raw(Schema schema);
+
+// A table as the table of contents lists it.
+struct TableSpec {
+  std::string name;
+  std::map<std::string, std::vector<std::string>, std::less<>>
+      attributes;  // A single value is a list of one.
+
+  Schema schema() const { return schema_named(name); }
+  std::span<const std::string> list(std::string_view attribute) const;
+  std::string_view text(std::string_view attribute) const;
+  std::optional<std::uint64_t> number(std::string_view attribute) const;
+};
+
+struct Column {
+  std::string mnemonic;
+  std::string type;  // As exports spell it.
+};
+
+struct Row {
+  Nanoseconds time = no_time;
+  std::uint64_t weight = 0;
+  std::uint64_t argument = 0;  // A guided sample's PC, or the tid that a context switch took off the core.
+  Index thread = no_index;
+  Index stack = no_index;
+  Index kernel_stack = no_index;
+  Index counters = no_index;
+  Index event = no_index;  // The text that names a guided sample's event.
+  CoreId core = CoreId::none;
+  bool is_running = true;
+  bool has_weight = false;
+};
+
+// dyld's record of mapping an image.
+struct ImageLoad {
+  Index thread = no_index;
+  std::string uuid;
+  std::uint64_t address = 0;
+  std::uint64_t path_id = 0;  // A key of Table::strings.
+};
+
+class Table {
+ public:
+  Table(TableSpec table_spec, std::span<const Column> columns);
+
+  // The columns that add_row looks at; a reader may leave the other cells absent.
+  std::vector<std::size_t> used_columns() const;
+  bool has_stack_column() const;
+
+  // Takes one cell per column.
+  void add_row(std::span<const Cell> cells, Values& values);
+
+  TableSpec spec;
+  Schema schema;
+  std::string origin;                     // The file, for messages.
+  std::optional<std::uint32_t> position;  // In the run's table of contents, from 1.
+
+  std::deque<Row> rows;
+  std::vector<ImageLoad> image_loads;
+  std::map<std::uint64_t, Index> strings;
+
+  bool weighs_time = false;
+  std::uint64_t broken_rows = 0;
+  std::uint64_t unknown_stacks = 0;
+  Index unknown_stack_type = no_index;
+
+ private:
+  enum Role : std::uint8_t {
+    time,
+    thread,
+    core,
+    state,
+    sample_kind,
+    weight,
+    stack,
+    kernel_stack,
+    counters,
+    pc,
+    event,
+    kdebug_class,
+    kdebug_subclass,
+    kdebug_code,
+    argument1,
+    argument2,
+    argument3,
+    string_id,
+    string,
+    role_count,
+  };
+  using Cells = std::array<Cell, role_count>;
+
+  void find_guided_columns(std::span<const Column> columns);
+  bool uses(Role role) const;
+  bool is_running(const Cells& cells, const Values& values);
+  void add_sample(const Cells& cells, Values& values);
+  void add_image_load(const Cells& cells);
+
+  std::size_t column_count_;
+  std::vector<std::pair<Role, std::size_t>> roles_;
+  Cells cells_;
+  Index running_state_ = no_index;
+};
+
+}  // namespace corr::xctrace

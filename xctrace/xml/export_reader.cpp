@@ -1,0 +1,256 @@
+#include "xctrace/xml/export_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "xctrace/limits.h"
+#include "xctrace/xml/cell_reader.h"
+#include "xctrace/xml/contents.h"
+#include "xctrace/xml/splitter.h"
+
+namespace corr::xctrace {
+namespace {
+
+struct ParsedPiece {
+  Piece piece;
+  pugi::xml_document document;
+  pugi::xml_parse_result result;
+
+  void parse() {
+    if (piece.kind != Piece::Kind::xml) return;
+    constexpr unsigned flags =
+        pugi::parse_fragment | pugi::parse_escapes | pugi::parse_cdata | pugi::parse_embed_pcdata;
+    result = document.load_buffer_inplace(piece.text.data(), piece.text.size(), flags, pugi::encoding_utf8);
+  }
+};
+
+// The number in "run[2]" or in "run[@number='2']".
+std::optional<std::uint32_t> number_in_xpath(std::string_view xpath, std::string_view step) {
+  const std::size_t start = xpath.rfind(step);
+  if (start == std::string_view::npos) return std::nullopt;
+  std::string_view inside = xpath.substr(start + step.size());
+  inside = inside.substr(0, inside.find(']'));
+  constexpr std::string_view by_number = "@number=";
+  if (inside.starts_with(by_number) && inside.size() > by_number.size() + 2) {
+    inside = inside.substr(by_number.size() + 1, inside.size() - by_number.size() - 2);
+  }
+  const auto number = parse_unsigned(inside);
+  return number && *number <= UINT32_MAX ? std::optional(static_cast<std::uint32_t>(*number)) : std::nullopt;
+}
+
+// For a node that leaves out its schema, when no earlier node has shown it.
+std::vector<Column> usual_columns_of(Schema schema) {
+  std::string_view mnemonics;
+  if (schema == Schema::time_profile || schema == Schema::cpu_profile) {
+    mnemonics = "time thread process core thread-state weight stack";
+  } else if (schema == Schema::counters_profile) {
+    mnemonics = "time thread process core thread-state stack weight counters-array";
+  } else if (schema == Schema::raw_time) {
+    mnemonics = "time thread core-index thread-state cp-kernel-callstack cp-user-callstack sample-type";
+  }
+  std::vector<Column> columns;
+  for (const std::string_view mnemonic : split(mnemonics, ' ')) columns.push_back({std::string(mnemonic)});
+  return columns;
+}
+
+}  // namespace
+
+class ExportReader::FileReader {
+ public:
+  FileReader(ExportReader& owner, const InputFile& file, std::optional<std::uint32_t> run)
+      : owner_(owner), capture_(owner.capture_), file_(file), forced_run_(run), cells_(capture_.values) {}
+
+  // While one batch of pieces is decoded, in order, the next is parsed and the one after that is cut.
+  void read() {
+    const unsigned jobs =
+        file_.size() < limits::mebibyte ? 1 : std::min(effective_jobs(owner_.options_.jobs), 4U);
+    const std::size_t batch_size = jobs == 1 ? 1 : 8;
+    std::array<std::vector<ParsedPiece>, 3> batches;
+    for (auto& batch : batches) batch = std::vector<ParsedPiece>(batch_size);
+    Splitter splitter(file_);
+    for (std::size_t step = 0; !is_finished_; ++step) {
+      parallel_for(2 + batch_size, jobs, [&](std::size_t task) {
+        if (task == 0) {
+          if (step >= 2) decode(batches[(step + 1) % 3]);
+        } else if (task == 1) {
+          for (ParsedPiece& parsed : batches[step % 3]) splitter.next(parsed.piece);
+        } else {
+          batches[(step + 2) % 3][task - 2].parse();
+        }
+      });
+      if (step * batch_size % 8 == 0)
+        owner_.options_.progress("reading", splitter.bytes_read(), file_.size());
+    }
+    owner_.options_.progress("reading", file_.size(), file_.size());
+    if (!is_ours_ && splitter.root() != "trace-query-result" && !splitter.root().empty()) {
+      owner_.ignored_.push_back(fmt::format("<{}>", splitter.root()));
+    }
+  }
+
+ private:
+  void decode(std::vector<ParsedPiece>& batch) {
+    for (auto parsed = batch.begin(); parsed != batch.end() && !is_finished_; ++parsed) {
+      if (parsed->piece.kind == Piece::Kind::xml) {
+        decode(*parsed);
+      } else {
+        is_finished_ = true;
+        if (parsed->piece.kind == Piece::Kind::damage) report_damage("truncated", parsed->piece.text);
+      }
+    }
+  }
+
+  void decode(const ParsedPiece& parsed) {
+    capture_.values.allow_for(parsed.piece.text.size());
+    // After an error the tree holds what came before it, and its last element may be incomplete.
+    const pugi::xml_node end = parsed.result ? pugi::xml_node() : parsed.document.last_child();
+    for (pugi::xml_node element = parsed.document.first_child(); element != end;
+         element = element.next_sibling()) {
+      decode(element);
+    }
+    if (parsed.result) return;
+    is_finished_ = true;
+    report_damage("malformed_xml",
+                  fmt::format("its XML is broken near byte {} ({})",
+                              parsed.piece.offset + static_cast<std::uint64_t>(parsed.result.offset),
+                              to_lower(parsed.result.description())));
+  }
+
+  void decode(pugi::xml_node element) {
+    const std::string_view tag = element.name();
+    if (tag == "row") {
+      if (table_ == nullptr && in_node_) start_table_without_schema();
+      const std::span<const Cell> cells = cells_.read_row(element);
+      if (table_ != nullptr) table_->add_row(cells, capture_.values);
+    } else if (tag == "schema" && in_node_) {
+      read_schema(element);
+    } else if (tag == "node") {
+      xpath_ = element.attribute("xpath").value();
+      in_node_ = true;
+      table_ = nullptr;
+    } else if (tag == "trace-toc") {
+      is_ours_ = true;
+      table_ = nullptr;
+      owner_.listed_runs_ = read_contents(element, capture_);
+    } else if (tag == "info" && element.child("summary")) {
+      is_ours_ = true;
+      read_run_info(element, loose_info_.emplace());
+    }
+  }
+
+  void read_schema(pugi::xml_node schema) {
+    is_ours_ = true;
+    last_schema_ = schema.attribute("name").value();
+    std::vector<Column>& columns = schemas_[last_schema_];
+    columns.clear();
+    for (const pugi::xml_node column : schema.children("col")) {
+      columns.push_back({std::string(trim(column.child_value("mnemonic"))),
+                         std::string(trim(column.child_value("engineering-type")))});
+    }
+    start_table(last_schema_, columns);
+  }
+
+  void start_table_without_schema() {
+    const TableSpec* listed = listed_at_position(run_number({}));
+    const std::string name = listed != nullptr ? listed->name : last_schema_;
+    const auto known = schemas_.find(name);
+    start_table(name, known != schemas_.end() ? known->second : usual_columns_of(schema_named(name)));
+  }
+
+  const TableSpec* listed_at_position(std::uint32_t number) const {
+    const auto run = capture_.runs.find(number);
+    const std::size_t position = number_in_xpath(xpath_, "table[").value_or(0);
+    if (run == capture_.runs.end() || position == 0 || position > run->second.listed.size()) return nullptr;
+    return &run->second.listed[position - 1];
+  }
+
+  // run[N] is a position to XPath, but it may be meant as the run's number. They differ once a run is
+  // deleted.
+  std::uint32_t run_number(std::string_view table_name) const {
+    if (forced_run_) return *forced_run_;
+    const std::vector<std::uint32_t>& listed = owner_.listed_runs_;
+    const std::uint32_t written =
+        number_in_xpath(xpath_, "run[").value_or(listed.empty() ? 1 : listed.back());
+    if (written == 0 || written > listed.size() || xpath_.find("@number") != std::string::npos)
+      return written;
+    const auto fits = [&](std::uint32_t number) {
+      const TableSpec* spec = listed_at_position(number);
+      return spec != nullptr && spec->name == table_name;
+    };
+    const bool is_position =
+        std::ranges::count(listed, written) == 0 || (fits(listed[written - 1]) && !fits(written));
+    return is_position ? listed[written - 1] : written;
+  }
+
+  TableSpec spec_for(const std::string& name, std::uint32_t number) {
+    if (const TableSpec* spec = listed_at_position(number); spec != nullptr && spec->name == name)
+      return *spec;
+    CapturedRun& run = capture_.runs[number];
+    const auto by_name = std::ranges::find(run.listed, name, &TableSpec::name);
+    if (by_name != run.listed.end()) return *by_name;
+    if (!owner_.listed_runs_.empty() && holds_samples(schema_named(name))) {
+      run.diagnostics.add(
+          Severity::warning, "table_not_listed",
+          fmt::format("the table of contents lists no {} table in run {}, so it may belong to "
+                      "another recording",
+                      name, number));
+    }
+    return {name};
+  }
+
+  void start_table(const std::string& name, const std::vector<Column>& columns) {
+    table_ = nullptr;
+    in_node_ = schema_named(name) != Schema::other;
+    if (!in_node_) {
+      owner_.ignored_.push_back(name.empty() ? "rows with no schema" : fmt::format("a {} table", name));
+      return;
+    }
+    const std::uint32_t number = run_number(name);
+    if (loose_info_) capture_.runs.try_emplace(number, *loose_info_);
+    TableSpec spec = spec_for(name, number);
+    table_ = &capture_.runs[number].tables.emplace_back(std::move(spec), columns);
+    table_->origin = file_.name();
+    table_->position = number_in_xpath(xpath_, "table[");
+  }
+
+  void report_damage(std::string_view code, std::string_view cause) {
+    capture_.diagnostics.add(Severity::damage, code,
+                             fmt::format("{}: {}, so only the rows before that are counted; export it again",
+                                         file_name_of(file_.name()), cause));
+  }
+
+  ExportReader& owner_;
+  Capture& capture_;
+  const InputFile& file_;
+  std::optional<std::uint32_t> forced_run_;
+  CellReader cells_;
+
+  std::map<std::string, std::vector<Column>> schemas_;
+  std::string last_schema_;
+  std::optional<CapturedRun> loose_info_;
+  std::string xpath_;
+  Table* table_ = nullptr;
+  bool in_node_ = false;  // And its table is wanted, or not yet known.
+  bool is_ours_ = false;
+  bool is_finished_ = false;
+};
+
+std::string opening_text_of(const InputFile& file) {
+  constexpr std::size_t enough = 8192;
+  return std::string(trim(decode_text(file.start(enough))));
+}
+
+void ExportReader::read(const InputFile& file, std::optional<std::uint32_t> run) {
+  try {
+    FileReader(*this, file, run).read();
+  } catch (const Malformed& error) {
+    throw Error(file.name(), error.cause(), "Check that it is the unchanged output of `xctrace export`.");
+  }
+}
+
+}  // namespace corr::xctrace

@@ -1,0 +1,36 @@
+// Reads the files that `xctrace export` writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/input_file.h"
+#include "model/source.h"
+#include "xctrace/capture.h"
+
+namespace corr::xctrace {
+
+// The start of a file as UTF-8, from its first character that is not a space.
+std::string opening_text_of(const InputFile& file);
+
+class ExportReader {
+ public:
+  ExportReader(Capture& capture, OpenOptions options) : capture_(capture), options_(std::move(options)) {}
+
+  // Read tables of contents first: they name the tables that follow. Damage ends the file with a diagnostic;
+  // input past a limit throws Error. If `run` is given, the file's tables belong to it whatever they say.
+  void read(const InputFile& file, std::optional<std::uint32_t> run = std::nullopt);
+
+  // What the files held that is of no use to corr.
+  const std::vector<std::string>& ignored() const { return ignored_; }
+
+ private:
+  class FileReader;
+
+  Capture& capture_;
+  OpenOptions options_;
+  std::vector<std::uint32_t> listed_runs_;  // In the order of the table of contents.
+  std::vector<std::string> ignored_;
+};
+
+}  // namespace corr::xctrace

@@ -1,0 +1,162 @@
+#include "xctrace/xml/splitter.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "base/error.h"
+#include "base/unicode.h"
+#include "xctrace/limits.h"
+
+namespace corr::xctrace {
+namespace {
+
+// Small enough for a piece and its tree to stay in the cache.
+constexpr std::size_t piece_size = std::size_t{128} << 10;
+constexpr std::size_t npos = std::string_view::npos;
+
+// string_view::find stops at every '<', which is most of the time spent on an export.
+std::size_t find_text(std::string_view text, std::string_view part) {
+  const void* found = memmem(text.data(), text.size(), part.data(), part.size());
+  return found == nullptr ? npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+std::size_t find_comment_or_cdata(std::string_view text) {
+  for (std::size_t mark = text.find('!', 1); mark != npos; mark = text.find('!', mark + 1)) {
+    if (text[mark - 1] == '<') return mark - 1;
+  }
+  return npos;
+}
+
+// "row" for <row a="b">, "/row" for </row>.
+std::string_view name_in_tag(std::string_view tag) {
+  return tag.substr(1, tag.find_first_of(" \t\r\n/>", 2) - 1);
+}
+
+}  // namespace
+
+Splitter::Splitter(InputFile file) : file_(std::move(file)), utf16_(utf16_order(file_.start(4))) {}
+
+bool Splitter::read_more() {
+  if (file_position_ >= file_.size()) return false;
+  if (rest().size() > limits::xml_element_size) {
+    throw Malformed(fmt::format("the element at byte {} is larger than the limit of {} MiB",
+                                buffer_offset_ + consumed_, limits::xml_element_size / limits::mebibyte));
+  }
+  buffer_.erase(0, consumed_);
+  buffer_offset_ += std::exchange(consumed_, 0);
+  std::string& target = utf16_ ? undecoded_ : buffer_;
+  const std::size_t kept = target.size();
+  const std::size_t wanted = std::min<std::uint64_t>(piece_size, file_.size() - file_position_);
+  target.resize(kept + wanted);
+  const std::size_t size =
+      file_.read_at(file_position_, {reinterpret_cast<std::uint8_t*>(target.data() + kept), wanted});
+  target.resize(kept + size);
+  file_position_ += size;
+  if (utf16_) {
+    std::string_view input = undecoded_;
+    buffer_ += utf16_to_utf8(input, *utf16_);
+    undecoded_ = std::string(input);
+  }
+  return size > 0;
+}
+
+std::size_t Splitter::end_of(std::string_view marker, std::size_t from) {
+  do {
+    if (const std::size_t found = rest().find(marker, from); found != npos) return found + marker.size();
+    from = std::max(from, rest().size() - std::min(rest().size(), marker.size()));
+  } while (read_more());
+  return npos;
+}
+
+// The end of the tag, comment or declaration that starts at `start`.
+std::size_t Splitter::end_of_markup(std::size_t start) {
+  constexpr std::string_view cdata = "<![CDATA[";
+  while (rest().size() < start + cdata.size() && read_more()) continue;
+  const std::string_view opening = rest().substr(start);
+  if (opening.starts_with("<!--")) return end_of("-->", start + 4);
+  if (opening.starts_with(cdata)) return end_of("]]>", start);
+  if (opening.starts_with("<?")) return end_of("?>", start);
+  for (std::size_t position = start; position != npos && (position < rest().size() || read_more());) {
+    if (position >= rest().size()) continue;
+    const char letter = rest()[position++];
+    if (letter == '>') return position;
+    if (letter == '"' || letter == '\'') position = end_of({&letter, 1}, position);
+  }
+  return npos;
+}
+
+std::size_t Splitter::end_of_element(const std::string& name, std::size_t after_opening) {
+  if (rest()[after_opening - 2] == '/') return after_opening;
+  for (std::size_t position = after_opening; position != npos;) {
+    const std::size_t inside = end_of("<", position);
+    if (inside == npos) break;
+    position = end_of_markup(inside - 1);
+    if (position != npos && rest()[inside] == '/' &&
+        name_in_tag(rest().substr(inside - 1)).substr(1) == name) {
+      return position;
+    }
+  }
+  return npos;
+}
+
+// The fast path: as many whole rows as come before the node's end or anything that could hide a tag.
+std::size_t Splitter::end_of_rows() {
+  if (rest().size() < piece_size / 2) read_more();
+  std::string_view rows = rest();
+  rows = rows.substr(0, find_comment_or_cdata(rows));
+  rows = rows.substr(0, find_text(rows, "</node"));
+  constexpr std::string_view closing = "</row>";
+  const std::size_t last = rows.rfind(closing);
+  return last == npos ? npos : last + closing.size();
+}
+
+bool Splitter::skip_to_markup() {
+  std::size_t start = 0;
+  while ((start = rest().find('<')) == npos) {
+    consumed_ = buffer_.size();
+    if (!read_more()) return false;
+  }
+  consumed_ += start;
+  return true;
+}
+
+void Splitter::take(Piece& piece, std::size_t size) {
+  piece.kind = Piece::Kind::xml;
+  piece.offset = buffer_offset_ + consumed_;
+  piece.text.assign(rest().substr(0, size));
+  consumed_ += size;
+}
+
+void Splitter::finish(Piece& piece, bool is_cut) {
+  const bool is_damaged = !finished_ && (is_cut || !file_.damage().empty());
+  finished_ = true;
+  piece.kind = is_damaged ? Piece::Kind::damage : Piece::Kind::end;
+  piece.text = file_.damage().empty() ? "it is cut short" : file_.damage();
+}
+
+void Splitter::next(Piece& piece) {
+  while (!finished_ && skip_to_markup()) {
+    const std::size_t tag_end = end_of_markup(0);
+    if (tag_end == npos) return finish(piece, true);
+    const std::string name(name_in_tag(rest().substr(0, tag_end)));
+    const bool is_empty = rest()[tag_end - 2] == '/';
+    if (root_.empty() && !name.starts_with('?') && !name.starts_with('!')) root_ = name;
+    if (name == "row" || name == "schema" || name == "trace-toc" || name == "info") {
+      std::size_t end = name == "row" ? end_of_rows() : npos;
+      if (end == npos) end = end_of_element(name, tag_end);
+      return end == npos ? finish(piece, true) : take(piece, end);
+    }
+    if (name == "node") {
+      take(piece, tag_end);
+      if (!is_empty) piece.text.insert(tag_end - 1, "/");
+      return;
+    }
+    if (name == "trace-query-result") in_document_ = !is_empty;
+    if (name == "/trace-query-result") in_document_ = false;
+    consumed_ += tag_end;
+  }
+  finish(piece, in_document_ || root_.empty());
+}
+
+}  // namespace corr::xctrace
