@@ -1,0 +1,17 @@
+// Machine code as text, with what each instruction does to memory and control flow.
+#pragma once
+
+#include <vector>
+
+#include "base/bytes.h"
+#include "model/image.h"
+#include "model/symbol.h"
+
+namespace corr::symbols {
+
+// Covers every byte of `code`, which starts at `image_offset`. Leaves frames and target names empty. Gives
+// nothing for an architecture other than x86, x86-64 and arm64.
+std::vector<Instruction> decode_instructions(Architecture architecture, Bytes code,
+                                             std::uint64_t image_offset);
+
+}  // namespace corr::symbols

@@ -1,0 +1,68 @@
+// Answers questions about one image from the files that were found for it. Each table is read on first use.
+// Different readers share nothing that changes, so they may work on different threads.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/hash.h"
+#include "model/binaries.h"
+#include "model/symbol.h"
+#include "symbols/call_frames.h"
+#include "symbols/debug_info.h"
+#include "symbols/found_image.h"
+#include "symbols/symbolizer.h"
+#include "symbols/unwinder.h"
+
+namespace corr::symbols {
+
+class ImageReader {
+ public:
+  explicit ImageReader(FoundImage found);
+
+  const FoundImage& found() const { return found_; }
+
+  Symbol symbol_at(FileOffset offset, SymbolDetail detail);
+
+  // The function around the offset, or a stretch from it where the function's bounds are unknown.
+  std::vector<Instruction> instructions_around(FileOffset offset);
+  std::optional<Instruction> instruction_at(FileOffset offset) const;
+
+  std::vector<CodeSection> code_sections() const;
+  FrameAdvice frame_advice(FileOffset offset);
+
+  // Null until a line has been asked for.
+  const DebugInfo* opened_debug_info() const { return debug_info_.get(); }
+
+  // The first damage met in the symbol table or debug information; empty if none.
+  std::string problem() const;
+
+ private:
+  std::optional<LinkAddress> address_of(FileOffset offset) const;
+  Bytes code_of(AddressRange range) const;
+  const FunctionSymbol* function_at(LinkAddress address);
+  const std::string& name_of_function(const FunctionSymbol& function);
+  std::vector<SourcePosition> frames_at(LinkAddress address, SymbolDetail detail);
+  std::optional<AddressRange> bounds_at(LinkAddress address);
+  DebugInfo* debug_info();
+  const std::vector<CallFrames>& call_frames();
+
+  FoundImage found_;
+  const ObjectFile* layout_ = nullptr;  // Whose segments place an offset.
+  LinkAddress base_{};
+  std::string problem_;
+
+  std::shared_ptr<const SymbolTable> functions_;
+  std::optional<SymbolTable> stubs_;
+  std::unordered_map<const FunctionSymbol*, std::string> names_;
+  std::unique_ptr<DebugInfo> debug_info_;
+  std::optional<std::vector<CallFrames>> call_frames_;
+  tsl::robin_map<FileOffset, std::unique_ptr<FrameRules>, MixingHash> rules_;
+};
+
+}  // namespace corr::symbols
