@@ -1,0 +1,36 @@
+#include "report/export/labels.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace corr {
+
+std::string event_label(const EventCounts& event) {
+  return event.requested.empty() ? join(event.native, "+") : event.requested;
+}
+
+std::string thread_label(const Recording& recording, ThreadId thread) {
+  if (thread == ThreadId::none) return "unknown thread";
+  const Thread& known = recording.threads[thread];
+  std::string label = known.name.empty() ? known.process : known.name;
+  if (label.empty()) label = "thread";
+  return known.tid ? label + " (" + std::to_string(*known.tid) + ')' : label;
+}
+
+std::string function_label(const Profile& profile, LocationId location) {
+  if (!profile.function_of(location).empty()) return std::string(profile.function_of(location));
+  const std::string image = profile.image_name_of(location);
+  if (image.empty()) return "[unknown]";
+  return image.starts_with('[') ? image : '[' + image + ']';
+}
+
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : printable(text)) {
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += letter;
+  }
+  return quoted + '"';
+}
+
+}  // namespace corr
