@@ -1,0 +1,91 @@
+#include "report/html/page.h"
+
+#include <ostream>
+#include <sstream>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "report/html/assets.h"
+#include "report/table.h"
+
+namespace corr::html {
+namespace {
+
+void make_printable(Json& value) {
+  if (value.is_string()) value = printable(value.get_ref<const std::string&>());
+  if (!value.is_structured()) return;
+  for (Json& member : value) make_printable(member);
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    switch (letter) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      default: escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+// Entities mean nothing inside a script element, but without "<" nothing can end it early.
+std::string embeddable_json(const Json& data) {
+  std::ostringstream json;
+  write_json(json, data, -1);
+  std::string escaped;
+  for (const char letter : json.str()) {
+    if (letter == '<') {
+      escaped += "\\u003c";
+    } else {
+      escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+}  // namespace
+
+void write_page(std::ostream& out, Json data, std::string_view text_report) {
+  make_printable(data);
+  out << R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" )"
+      << R"(content="default-src 'none'; img-src data:; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<link rel="icon" href="data:,">
+<title>)"
+      << escape_markup(data.at("title").get<std::string>()) << " - corr</title>\n<style>\n"
+      << page_style << "</style>\n</head>\n<body>\n"
+      << "<p>The full report needs scripts. If a server blocks them, save this file and open the copy.</p>\n"
+      << "<pre id=\"text-report\">" << escape_markup(text_report) << "</pre>\n"
+      << "<script type=\"application/json\" id=\"data\">" << embeddable_json(data) << "</script>\n"
+      << "<script>\n"
+      << page_script << "</script>\n</body>\n</html>\n";
+}
+
+std::vector<std::string> describe_facts(const Facts& facts) {
+  std::vector<std::string> parts = {
+      facts.cpu,
+      facts.architecture == Architecture::unknown ? "" : std::string(name_of(facts.architecture)),
+      facts.core_count ? counted(*facts.core_count, "core") : "",
+      facts.platform == Platform::gnu_linux && !facts.os_version.empty() ? "Linux " + facts.os_version
+                                                                         : facts.os_version,
+      facts.recorder.empty() ? facts.format : facts.recorder,
+  };
+  std::erase(parts, "");
+  return parts;
+}
+
+std::string short_name(std::string_view function) {
+  return shorten_name(printable(function), 90);
+}
+
+std::string full_name(std::string_view function) {
+  return truncate_to_width(printable(function), 600);
+}
+
+}  // namespace corr::html

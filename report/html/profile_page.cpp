@@ -1,0 +1,122 @@
+// The page of `corr pmi`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "base/text.h"
+#include "report/export/labels.h"
+#include "report/html/page.h"
+#include "report/html/report.h"
+
+namespace corr {
+namespace html {
+namespace {
+
+constexpr std::size_t max_events = 64;
+
+Json confidence_json(Confidence level, std::string_view title, std::string_view detail) {
+  return {{"level", name_of(level)}, {"title", title}, {"detail", detail}};
+}
+
+Json confidence_of(const EventCounts& event) {
+  constexpr std::uint64_t few_samples = 100;
+  if (event.kind == EventKind::traced) {
+    return confidence_json(Confidence::high, "Exact", "Counted from the instruction trace, not sampled.");
+  }
+  if (event.totals.direct + event.totals.joined == 0) {
+    return confidence_json(Confidence::low, "No PCs", "No sample could be placed in the code.");
+  }
+  if (event.kind == EventKind::reading) {
+    return confidence_json(Confidence::low, "Read, not sampled",
+                           "Each count covers the whole interval before its PC.");
+  }
+  if (event.join) {
+    return confidence_json(event.join->confidence, "Inferred PCs",
+                           fmt::format("Joined by the {} rule: {} confidence in functions, {} in lines.",
+                                       name_of(event.join->rule), name_of(event.join->confidence),
+                                       name_of(event.join->pc_confidence)));
+  }
+  if (event.totals.samples < few_samples) {
+    return confidence_json(Confidence::low, "Few samples",
+                           "Shares are rough. Record for longer, or sample more often.");
+  }
+  if (event.is_precise) {
+    return confidence_json(Confidence::high, "Precise PCs", "The hardware named the causing instruction.");
+  }
+  return confidence_json(Confidence::high, "Recorded PCs",
+                         "A sample may land a few instructions after its cause (skid).");
+}
+
+Json event_data(const Profile& profile, const EventCounts& event, const Limits& limits) {
+  Json data = {{"name", event_label(event)},
+               {"native", event.native},
+               {"unit", name_of(event.unit)},
+               {"traced", event.kind == EventKind::traced},
+               {"totals", totals_json(event.totals)},
+               {"confidence", confidence_of(event)},
+               {"sentences", describe_counts(event)},
+               {"flame", flame_json(profile, event, limits)},
+               {"timeline", timeline_json(profile, event, limits)}};
+  add_spots(data, profile, event, limits);
+  return data;
+}
+
+// All the other events together get at most twice the room of the requested one.
+Limits limits_for_others(std::size_t count) {
+  const std::size_t divisor = std::max<std::size_t>((count + 1) / 2, 1);
+  Limits limits;
+  for (std::size_t* limit :
+       {&limits.functions, &limits.lines, &limits.pcs, &limits.listed_instructions, &limits.call_paths}) {
+    *limit /= divisor;
+  }
+  return limits;
+}
+
+std::vector<std::string> describe_recording(const Recording& recording) {
+  std::vector<std::string> facts = describe_facts(recording.facts);
+  if (recording.facts.duration > 0) {
+    facts.insert(facts.begin(), format_duration(static_cast<double>(recording.facts.duration)));
+  }
+  if (recording.run && recording.runs.size() > 1) {
+    facts.insert(facts.begin(), fmt::format("run {} of {}", *recording.run, recording.runs.size()));
+  }
+  return facts;
+}
+
+// The page's own table covers the plain groupings by function, line and PC.
+bool needs_text_report(const HotSpots& report) {
+  const bool is_covered =
+      report.by == GroupBy::function || report.by == GroupBy::line || report.by == GroupBy::pc;
+  return !is_covered || report.per != nullptr || !report.view.empty();
+}
+
+}  // namespace
+}  // namespace html
+
+void write_hot_spots_html(std::ostream& out, const HotSpots& report) {
+  const Profile& profile = report.profile;
+  std::vector<const EventCounts*> others;
+  for (const EventCounts& event : profile.events) {
+    if (&event != &report.event && event.totals.samples > 0) others.push_back(&event);
+  }
+  const std::size_t shown = std::min(others.size(), html::max_events - 1);
+  Json events = Json::array({html::event_data(profile, report.event, {})});
+  for (std::size_t i = 0; i < shown; ++i) {
+    events.push_back(html::event_data(profile, *others[i], html::limits_for_others(shown)));
+  }
+
+  std::ostringstream text;
+  write_hot_spots_text(text, report, {.width = 160});
+  html::write_page(out,
+                   {{"kind", "profile"},
+                    {"title", profile.recording.name},
+                    {"facts", html::describe_recording(profile.recording)},
+                    {"notes", diagnostics_json(profile.recording.diagnostics)},
+                    {"showsText", html::needs_text_report(report)},
+                    {"eventsOmitted", others.size() - shown},
+                    {"events", std::move(events)}},
+                   text.str());
+}
+
+}  // namespace corr

@@ -1,0 +1,174 @@
+// The data that the C++ writers in the folder above embed in the page. It is private to the page.
+
+export type Unit = "events" | "ns";
+
+export interface Note {
+  severity: "note" | "warning" | "damage";
+  message: string;
+  count: number;
+}
+
+export interface PageBase {
+  title: string;
+  facts: string[];
+  notes: Note[];
+}
+
+/** A function, a line of one, or an instruction. Its children weigh no more than it does. */
+export interface Spot {
+  level: "function" | "line" | "pc";
+  name: string;
+  weight: number;
+  samples: number;
+  joined: number;
+  low: number;
+  high: number;
+  text?: string;
+  file?: string;
+  line?: number;
+  offset?: string;
+  children?: Spot[];
+}
+
+export interface FunctionSpot extends Spot {
+  fullName: string;
+  image: string;
+  callers: { name: string; weight: number }[];
+  code?: Code;
+  whyNoCode?: string;
+}
+
+export interface SourceFile {
+  path: string;
+  /** Number, text and weight; numbers may skip. */
+  lines: [number, string, number][];
+}
+
+export interface Instruction {
+  offset: string;
+  text: string;
+  weight: number;
+  /** An index into Code.files, and a line in that file. */
+  file?: number;
+  line?: number;
+  /** Where a jump within the function goes. */
+  target?: string;
+  callee?: string;
+  hint?: string;
+  /** Instructions left out before this one. */
+  skipped?: number;
+}
+
+export interface Code {
+  files: SourceFile[];
+  instructions: Instruction[];
+  notes: string[];
+}
+
+export interface Frame {
+  name: string;
+  fullName: string;
+  image: string;
+  kind: "program" | "library" | "kernel" | "unknown";
+  inlined: boolean;
+}
+
+export interface Flame {
+  frames: Frame[];
+  /** Parent, frame, total and self, parents first. The first is the root. */
+  nodes: [number, number, number, number][];
+  omitted: number;
+}
+
+export interface Lane {
+  label: string;
+  group: "all" | "kind" | "thread";
+  /** Weight by core kind and slot. */
+  series: number[][];
+  /** By slot, an index into Timeline.functions, or -1. */
+  hottest: number[];
+}
+
+export interface Timeline {
+  /** In nanoseconds since the recording began. */
+  start: number;
+  slot: number;
+  slots: number;
+  kinds: string[];
+  functions: string[];
+  lanes: Lane[];
+}
+
+export interface EventData {
+  name: string;
+  native: string[];
+  unit: Unit;
+  traced: boolean;
+  totals: { samples: number; weight: number; direct: number; joined: number; unattributed: number };
+  confidence: { level: "high" | "medium" | "low"; title: string; detail: string };
+  sentences: string[];
+  functions: FunctionSpot[];
+  functionsOmitted: number;
+  weightOmitted: number;
+  flame: Flame | null;
+  timeline: Timeline | null;
+}
+
+export interface ProfilePage extends PageBase {
+  kind: "profile";
+  events: EventData[];
+  eventsOmitted: number;
+  /** Whether the plain-text report holds a view that the page does not. */
+  showsText: boolean;
+}
+
+export type Verdict = "regressed" | "improved" | "unchanged" | "inconclusive";
+
+export interface Measure {
+  value: number;
+  text: string;
+  runs: number[];
+  /** Label and value. */
+  details: [string, string][];
+}
+
+export interface ComparedRow {
+  name: string;
+  fullName: string;
+  where: string;
+  presence: "both" | "new" | "gone";
+  verdict: Verdict;
+  reason: string;
+  before: Measure;
+  after: Measure;
+  change: number;
+  low: number;
+  high: number;
+  minimumEffect: number;
+  changeText: string;
+  intervalText: string;
+}
+
+export interface BudgetRow {
+  name: string;
+  verdict: Verdict;
+  text: string;
+  /** The largest use over the limit. */
+  used: number;
+  over: string[];
+}
+
+export interface ComparisonPage extends PageBase {
+  kind: "comparison";
+  verdict: Verdict;
+  headline: string;
+  sentences: string[];
+  by: string;
+  total: ComparedRow | null;
+  sides: { label: string; runs: string[]; facts: string[] }[];
+  rows: ComparedRow[];
+  rowsOmitted: number;
+  budgets: BudgetRow[];
+}
+
+export type Page = ProfilePage | ComparisonPage;

@@ -1,0 +1,216 @@
+// A sortable, searchable table whose rows may open into more rows. It follows the ARIA treegrid pattern.
+import { button, el, onKeys } from "./dom.js";
+import { withCommas } from "./format.js";
+
+/** @import { Child } from "./dom.js" */
+
+/**
+ * @template Item
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} className The column of class "name" carries the indentation.
+ * @property {(item: Item) => Child[]} cell
+ * @property {(item: Item) => string | number} [sortKey] Numbers sort largest first.
+ */
+
+/**
+ * @template Item
+ * @typedef {object} TableOptions
+ * @property {string} label
+ * @property {Column<Item>[]} columns
+ * @property {Item[]} items Already in the order of the first column.
+ * @property {(item: Item) => Item[]} childrenOf
+ * @property {(item: Item) => string} textOf What a search looks in.
+ * @property {(path: Item[]) => void} onSelect Gets the item after its ancestors.
+ */
+
+const rowsPerStep = 200;
+
+/** @template Item */
+export class TreeTable {
+  /** @type {{path: Item[], item: Item, row: HTMLElement}[]} */
+  #shown = [];
+  /** @type {Set<Item>} */
+  #open = new Set();
+  /** @type {Item | undefined} */
+  #selected;
+  #query = "";
+  #limit = rowsPerStep;
+  #sortedBy = 0;
+  #reversed = false;
+  #body = el("tbody");
+  #footer = el("div", "table-footer");
+  #options;
+  #headings;
+
+  /** @param {TableOptions<Item>} options */
+  constructor(options) {
+    this.#options = options;
+    this.#headings = options.columns.map((column, index) => {
+      const title = column.sortKey ? button(column.title, () => this.#sortBy(index)) : column.title;
+      return el("th", { class: column.className, scope: "col" }, title);
+    });
+    const head = el("thead", {}, el("tr", {}, ...this.#headings));
+    const table = el("table", { role: "treegrid", "aria-label": options.label }, head, this.#body);
+    this.element = el("div", "panel table", table, this.#footer);
+    onKeys(this.#body, {
+      ArrowDown: () => this.#step(1),
+      ArrowUp: () => this.#step(-1),
+      PageDown: () => this.#step(15),
+      PageUp: () => this.#step(-15),
+      Home: () => this.#step(-Infinity),
+      End: () => this.#step(Infinity),
+      ArrowRight: () => this.#setOpen(true) || this.#step(1),
+      ArrowLeft: () => this.#setOpen(false) || this.#selectParent(),
+      Enter: () => this.#setOpen(true) || this.#setOpen(false),
+    });
+    this.#render();
+  }
+
+  /** @param {string} query In lower case. */
+  search(query) {
+    this.#query = query;
+    this.#limit = rowsPerStep;
+    this.#render();
+    const first = this.#shown[0];
+    if (first && this.#position() < 0) this.select(first.path);
+  }
+
+  /**
+   * Opens the ancestors of the path's last item, and selects it.
+   * @param {Item[]} path
+   */
+  select(path, { focus = false } = {}) {
+    this.#selected = path.at(-1);
+    if (this.#position() < 0) {
+      for (const ancestor of path.slice(0, -1)) this.#open.add(ancestor);
+      const place = this.#arrange(this.#options.items).findIndex((item) => item === path[0]);
+      this.#limit = Math.max(this.#limit, place + 1);
+      this.#render();
+    }
+    this.#markSelection();
+    this.#options.onSelect(path);
+    if (focus) this.#shown[this.#position()]?.row.focus();
+  }
+
+  #position() {
+    return this.#shown.findIndex(({ item }) => item === this.#selected);
+  }
+
+  /** @param {number} distance */
+  #step(distance) {
+    const next = this.#shown[Math.min(Math.max(this.#position() + distance, 0), this.#shown.length - 1)];
+    if (next) this.select(next.path, { focus: true });
+  }
+
+  #selectParent() {
+    const path = this.#shown[this.#position()]?.path ?? [];
+    if (path.length > 1) this.select(path.slice(0, -1), { focus: true });
+  }
+
+  /**
+   * Opens or closes the selected row, and says whether that changed anything.
+   * @param {boolean} open
+   */
+  #setOpen(open) {
+    const item = this.#selected;
+    if (!item || this.#options.childrenOf(item).length === 0 || this.#open.has(item) === open) return false;
+    if (!this.#open.delete(item)) this.#open.add(item);
+    this.#render();
+    this.#shown[this.#position()]?.row.focus();
+    return true;
+  }
+
+  /** @param {number} column */
+  #sortBy(column) {
+    this.#reversed = column === this.#sortedBy && !this.#reversed;
+    this.#sortedBy = column;
+    this.#render();
+  }
+
+  /**
+   * @param {Item} item
+   * @returns {boolean}
+   */
+  #matches(item) {
+    const { textOf, childrenOf } = this.#options;
+    return (
+      textOf(item).toLowerCase().includes(this.#query) ||
+      childrenOf(item).some((child) => this.#matches(child))
+    );
+  }
+
+  /**
+   * Sorts, and drops what the search excludes. Under a row that matches by itself, everything stays.
+   * @param {Item[]} items
+   */
+  #arrange(items, isRoot = true) {
+    const matching = this.#query ? items.filter((item) => this.#matches(item)) : items;
+    const kept = [...(isRoot || matching.length > 0 ? matching : items)];
+    const key = this.#options.columns[this.#sortedBy]?.sortKey ?? (() => 0);
+    kept.sort((a, b) => {
+      const [first, second] = [key(a), key(b)];
+      if (typeof first === "number") return Number(second) - first;
+      return first.localeCompare(String(second), "en", { numeric: true });
+    });
+    return this.#reversed ? kept.reverse() : kept;
+  }
+
+  /**
+   * @param {Item[]} ancestors
+   * @param {Item} item
+   */
+  #addRow(ancestors, item) {
+    const path = [...ancestors, item];
+    const children = this.#options.childrenOf(item);
+    const expanded = children.length > 0 ? this.#open.has(item) : undefined;
+    const row = el(
+      "tr",
+      { "aria-level": path.length, "aria-expanded": expanded, style: `--depth:${ancestors.length}` },
+      ...this.#options.columns.map((column) => el("td", column.className, ...column.cell(item))),
+    );
+    row.addEventListener("click", () => {
+      const wasSelected = this.#selected === item;
+      this.select(path, { focus: true });
+      if (!this.#setOpen(true) && wasSelected) this.#setOpen(false);
+    });
+    this.#shown.push({ path, item, row });
+    if (expanded) for (const child of this.#arrange(children, false)) this.#addRow(path, child);
+  }
+
+  #render() {
+    const items = this.#arrange(this.#options.items);
+    this.#shown = [];
+    for (const item of items.slice(0, this.#limit)) this.#addRow([], item);
+    this.#body.replaceChildren(...this.#shown.map(({ row }) => row));
+    this.#markSelection();
+    this.#markSorting();
+
+    this.#footer.replaceChildren(items.length === 0 ? "Nothing matches." : "");
+    if (items.length <= this.#limit) return;
+    const more = button(`Show more (${withCommas(items.length - this.#limit)} left)`, () => {
+      const firstNew = this.#shown.length;
+      this.#limit += rowsPerStep;
+      this.#render();
+      this.select(this.#shown[firstNew]?.path ?? [], { focus: true });
+    });
+    this.#footer.append(more);
+  }
+
+  #markSorting() {
+    const [sample] = this.#options.items;
+    const isText = sample && typeof this.#options.columns[this.#sortedBy]?.sortKey?.(sample) === "string";
+    const direction = Boolean(isText) === this.#reversed ? "descending" : "ascending";
+    this.#headings.forEach(
+      (heading, index) => (heading.ariaSort = index === this.#sortedBy ? direction : null),
+    );
+  }
+
+  #markSelection() {
+    const position = this.#position();
+    this.#shown.forEach(({ row }, index) => {
+      row.ariaSelected = String(index === position);
+      row.tabIndex = index === Math.max(position, 0) ? 0 : -1;
+    });
+  }
+}
