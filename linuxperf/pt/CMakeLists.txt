@@ -16,7 +16,6 @@ set(CORR_HAVE_LIBIPT ${have_libipt} CACHE INTERNAL "")
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 target_sources(corr_linuxperf PRIVATE ${sources})
 target_compile_definitions(corr_linuxperf PUBLIC CORR_HAVE_LIBIPT=${have_libipt})
-target_link_libraries(corr_linuxperf PRIVATE nlohmann_json::nlohmann_json)
 
 if(have_libipt)
   file(GLOB sources CONFIGURE_DEPENDS decoder/*.cpp)

@@ -12,6 +12,10 @@ namespace corr::linuxperf::pt {
 
 inline constexpr std::uint32_t intel_pt_kind = 1;  // In AUXTRACE_INFO.
 
+// The packet from which decoding can start.
+inline constexpr std::string_view psb_bytes =
+    "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82";
+
 // The words of AUXTRACE_INFO, as in perf's util/intel-pt.h. Old files stop after per_cpu.
 namespace info_word {
 enum : std::uint8_t {

@@ -1,12 +1,29 @@
-#include "linuxperf/pt/config.h"
+#include "linuxperf/pt/open_trace.h"
+
 #include "linuxperf/pt/decoder/intel_pt.h"
 #include "linuxperf/pt/no_libipt.h"
 #include "linuxperf/scan.h"
 
 namespace corr::linuxperf {
 
+std::unique_ptr<TraceDecoder> pt::open_decoder([[maybe_unused]] Contents& contents, const TraceConfig& config,
+                                               Recording& recording,
+                                               [[maybe_unused]] const OpenOptions& options) {
+  TracedEvents events{
+      recording.add_event({.name = "EXECUTED", .kind = EventKind::traced, .is_precise = true})};
+  if (config.has_cycles) {
+    events.cycles =
+        recording.add_event({.name = "BLOCK_CYCLES", .kind = EventKind::traced, .is_precise = true});
+  }
+#if CORR_HAVE_LIBIPT
+  return open_intel_pt(contents, config, events, recording, options);
+#else
+  return explain_missing_libipt(events, recording);
+#endif
+}
+
 std::unique_ptr<TraceDecoder> open_trace(Contents& contents, Recording& recording,
-                                         [[maybe_unused]] const OpenOptions& options) {
+                                         const OpenOptions& options) {
   const AuxTrace& aux = contents.aux;
   if (aux.chunks.empty() && aux.samples.empty()) return nullptr;
   const AttrTable& attrs = contents.container.attrs;
@@ -20,17 +37,7 @@ std::unique_ptr<TraceDecoder> open_trace(Contents& contents, Recording& recordin
 
   pt::TraceConfig config = pt::read_config(aux.info, attr->config, contents.container.features.cpu_id);
   config.is_snapshot = config.is_snapshot || !aux.samples.empty();
-  pt::TracedEvents events{
-      recording.add_event({.name = "EXECUTED", .kind = EventKind::traced, .is_precise = true})};
-  if (config.has_cycles) {
-    events.cycles =
-        recording.add_event({.name = "BLOCK_CYCLES", .kind = EventKind::traced, .is_precise = true});
-  }
-#if CORR_HAVE_LIBIPT
-  return pt::open_intel_pt(contents, config, events, recording, options);
-#else
-  return pt::explain_missing_libipt(events, recording);
-#endif
+  return pt::open_decoder(contents, config, recording, options);
 }
 
 }  // namespace corr::linuxperf

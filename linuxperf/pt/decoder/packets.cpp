@@ -115,6 +115,12 @@ void PacketCounts::add(const PacketCounts& other) {
   for (std::size_t kind = 0; kind < counts_.size(); ++kind) counts_[kind] += other.counts_[kind];
 }
 
+void PacketCounts::describe_timing(TraceConfig& config) const {
+  if (counts_[kind_index(ppt_tsc)] == 0) config.clock.reset();
+  config.has_mtc = counts_[kind_index(ppt_mtc)] > 0;
+  config.has_cycles = counts_[kind_index(ppt_cyc)] > 0;
+}
+
 void PacketCounts::report(std::vector<Statistic>& statistics) const {
   static_assert(packet_kinds.size() <= std::tuple_size_v<decltype(counts_)>);
   for (std::size_t kind = 0; kind < packet_kinds.size(); ++kind) {

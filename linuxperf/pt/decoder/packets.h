@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "linuxperf/pt/config.h"
 #include "linuxperf/pt/decoder/block.h"
 #include "model/recording.h"
 
@@ -34,6 +35,9 @@ class PacketCounts {
   // Stops at a packet that libipt does not know.
   void count(Bytes packets);
   void add(const PacketCounts& other);
+
+  // For a stream that comes with no record of which timing packets were turned on.
+  void describe_timing(TraceConfig& config) const;
 
   // The kinds that occur, named as perf names them.
   void report(std::vector<Statistic>& statistics) const;

@@ -6,7 +6,6 @@
 namespace corr::linuxperf::pt {
 namespace {
 
-constexpr std::string_view psb_bytes = "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82";
 constexpr std::uint64_t max_padding = 7;  // perf rounds each chunk up to 8 bytes with zeros.
 constexpr std::size_t sync_state_size = 512;
 
