@@ -49,13 +49,9 @@ bool budget_selects(const Budget& budget, const Profile& run, LocationId locatio
 Place budget_place(const Profile& run, LocationId location, BudgetScope scope) {
   Place place{.image = run.image_name_of(location),
               .function = without_clone_suffixes(run.function_of(location))};
-  const std::vector<SourcePosition>& frames = run.symbols[location].frames;
-  if (!frames.empty()) {
-    const bool is_own_line = scope == BudgetScope::sum || scope == BudgetScope::function;
-    const SourcePosition& position = is_own_line ? frames.back() : frames.front();
-    place.file = position.file;
-    place.line = position.line;
-  }
+  const std::span<const SourcePosition> frames = run.symbols[location].frames;
+  const bool is_own_line = scope == BudgetScope::sum || scope == BudgetScope::function;
+  place.set_position(run, is_own_line && !frames.empty() ? frames.last(1) : frames);
   if (scope == BudgetScope::pc) place.offset = run.offset_of(location);
   return place;
 }

@@ -22,10 +22,11 @@ struct LimitUnit {
   double scale;
 };
 
-constexpr std::array<LimitUnit, 6> limit_units = {{{"%", LimitKind::share, 0.01},
+constexpr std::array<LimitUnit, 7> limit_units = {{{"%", LimitKind::share, 0.01},
                                                    {"ns", LimitKind::duration, 1},
                                                    {"us", LimitKind::duration, 1e3},
                                                    {"\u00b5s", LimitKind::duration, 1e3},
+                                                   {"\u03bcs", LimitKind::duration, 1e3},
                                                    {"ms", LimitKind::duration, 1e6},
                                                    {"s", LimitKind::duration, 1e9}}};
 

@@ -120,6 +120,7 @@ class RowComparer {
     comparison_.total = measure(total_);
     for (const MatchedRow& row : matched) comparison_.rows.push_back(measure(row));
     if (comparison_.has_baseline()) judge_rows(matched);
+    if (comparison_.by == GroupBy::function && !comparison_.across_platforms) find_worst_lines(matched);
     rank_rows(comparison_.rows, &ComparedRow::before);
     rank_rows(comparison_.rows, &ComparedRow::after);
     sort_rows(comparison_.rows, comparison_.across_platforms);
@@ -138,7 +139,11 @@ class RowComparer {
     for (const auto& [location, tally] : sampled_[side].back().locations) total += tally;
     total_.runs[side].push_back(total);
     total_.place[side] = Place{.function = "total"};
-    is_damaged_ = is_damaged_ || profile.recording.diagnostics.first_damage() != nullptr;
+    const Diagnostics& remarks = profile.recording.diagnostics;
+    const auto lost = static_cast<double>(remarks.count("lost_samples") + remarks.count("lost_records"));
+    lost_weight_[side].push_back(lost * static_cast<double>(event.totals.weight) /
+                                 std::max(1.0, static_cast<double>(event.totals.samples)));
+    is_damaged_ = is_damaged_ || remarks.first_damage() != nullptr;
   }
 
   ComparedRow measure(const MatchedRow& row) const { return {measure(row, 0), measure(row, 1)}; }
@@ -222,6 +227,8 @@ class RowComparer {
     };
     if (&row != &total_ && unattributed(lower) - unattributed(higher) >= margin)
       return "unattributed samples";
+    if (mean_of(lower, [&](std::size_t run) { return lost_weight_[lower][run]; }) >= margin)
+      return "lost samples";
     return {};
   }
 
@@ -251,6 +258,28 @@ class RowComparer {
     warn_about_evidence(total);
   }
 
+  void find_worst_lines(const std::vector<MatchedRow>& functions) {
+    struct Risen {
+      ComparedRow* row;
+      double largest_rise = 0;
+    };
+    std::map<std::size_t, Risen> risen;
+    for (std::size_t index = 0; index < functions.size(); ++index) {
+      ComparedRow& row = comparison_.rows[index];
+      if (row.judgement.change > row.judgement.minimum_effect) risen[functions[index].function] = {&row};
+    }
+    if (risen.empty()) return;
+    Diagnostics unasked;
+    for (const MatchedRow& line : match_rows(sampled_, GroupBy::line, false, unasked)) {
+      const auto function = risen.find(line.function);
+      if (function == risen.end() || !line.place[1] || line.place[1]->line == 0) continue;
+      const double rise = measure(line, 1).mean - measure(line, 0).mean;
+      if (rise <= function->second.largest_rise) continue;
+      function->second.largest_rise = rise;
+      function->second.row->worst_line = line.place[1];
+    }
+  }
+
   void warn_about_evidence(const Series& total) {
     Diagnostics& diagnostics = comparison_.diagnostics;
     if (repeats_a_run(comparison_.before) || repeats_a_run(comparison_.after)) {
@@ -276,6 +305,7 @@ class RowComparer {
   Comparison& comparison_;
   BothSides<const ComparedSide*> sides_;
   BothSides<std::vector<SampledRun>> sampled_;
+  BothSides<std::vector<double>> lost_weight_;  // By run, were every lost record a sample of the event.
   MatchedRow total_;
   bool is_damaged_ = false;
 };
@@ -315,8 +345,23 @@ void Comparison::keep_top(std::size_t top) {
   };
   const std::size_t kept = std::max(top, static_cast<std::size_t>(std::ranges::count_if(rows, is_regressed)));
   if (rows.size() <= kept) return;
+  for (const ComparedRow& row : std::span(rows).subspan(kept)) ++omitted_by_verdict[row.judgement.verdict];
   rows_omitted += rows.size() - kept;
   rows.resize(kept);
+}
+
+void Comparison::drop_unchanged_rows() {
+  const std::size_t dropped =
+      std::erase_if(rows, [](const ComparedRow& row) { return row.judgement.verdict == Verdict::unchanged; });
+  omitted_by_verdict[Verdict::unchanged] += dropped;
+  rows_omitted += dropped;
+}
+
+std::size_t Comparison::count_of(Verdict of_row) const {
+  const auto omitted = omitted_by_verdict.find(of_row);
+  const auto kept =
+      std::ranges::count(rows, of_row, [](const ComparedRow& row) { return row.judgement.verdict; });
+  return static_cast<std::size_t>(kept) + (omitted == omitted_by_verdict.end() ? 0 : omitted->second);
 }
 
 Comparison compare_profiles(std::span<const Profile> before, std::span<const Profile> after,
@@ -330,7 +375,10 @@ Comparison compare_profiles(std::span<const Profile> before, std::span<const Pro
                         .after = describe_side(after, options.new_operations, options.per_event),
                         .sensitivity = options.sensitivity};
   if (!options.new_operations.empty()) comparison.per = "operation";
-  if (options.per_event) comparison.per = after.front().events[1].requested;
+  if (options.per_event) {
+    comparison.per = after.front().events[1].requested;
+    comparison.per_unit = after.front().events[1].unit;
+  }
   if (comparison.has_baseline()) {
     comparison.across_platforms = are_across_platforms(comparison);
     require_comparable_sides(comparison);

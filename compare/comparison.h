@@ -2,6 +2,7 @@
 // number.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -61,6 +62,8 @@ struct ComparedRow {
   Measure before;
   Measure after;
   Judgement judgement;  // Of the means; across platforms, of the shares.
+  std::optional<Place>
+      worst_line;  // For a function that rose by its minimum effect: its line that rose most.
 
   Presence presence() const;
   Place place() const;                            // In the new build, else in the base.
@@ -70,6 +73,7 @@ struct ComparedRow {
 struct Comparison {
   GroupBy by = GroupBy::function;
   std::string per;  // What every value is divided by: an event's name, "operation", or empty.
+  Unit per_unit = Unit::events;
 
   // Counts from different platforms or architectures are not comparable, so shares and ranks are compared and
   // nothing is called regressed or improved.
@@ -82,6 +86,7 @@ struct Comparison {
   ComparedRow total;              // Unattributed samples included, ignored ones not.
   std::vector<ComparedRow> rows;  // Regressed, then improved, then the rest; each by the size of its change.
   std::size_t rows_omitted = 0;
+  std::map<Verdict, std::size_t> omitted_by_verdict;
   std::size_t rows_tested = 0;  // Those large enough to reach the minimum effect.
   Sensitivity sensitivity;
 
@@ -90,9 +95,12 @@ struct Comparison {
   Diagnostics diagnostics;               // The comparison's warnings, then the recordings' own.
 
   bool has_baseline() const { return !before.runs.empty(); }
+  Unit unit() const { return per_unit == Unit::events ? after.event.unit : Unit::events; }  // Of the values.
+  std::size_t count_of(Verdict of_row) const;  // Omitted rows included.
 
   // Drops all but the first `top` rows, but never a regressed one. 0 keeps all.
   void keep_top(std::size_t top);
+  void drop_unchanged_rows();
 };
 
 // Each profile is one run, whose events[0] is compared; budgets find their events by the requested name.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "compare/match_functions.h"
 #include "compare/match_instructions.h"
 #include "compare/match_lines.h"
@@ -44,11 +43,7 @@ Place place_of(const CodePoint& code, const std::string& function, GroupBy by) {
     if (code.instruction != nullptr) place.instruction = code.instruction->text;
   }
   if (code.frames.empty()) return place;
-  const SourcePosition& position = by == GroupBy::function ? code.frames.back() : code.frames.front();
-  place.file = position.file;
-  place.line = position.line;
-  if (const std::string* text = code.profile->text_of(position.file, position.line))
-    place.source = trim(*text);
+  place.set_position(*code.profile, by == GroupBy::function ? code.frames.last(1) : code.frames);
   return place;
 }
 
@@ -58,6 +53,7 @@ class RowMatcher {
       : run_counts_(run_counts), by_(by), across_platforms_(across_platforms), diagnostics_(diagnostics) {}
 
   void add(const MatchedFunction& function, bool is_noticeable) {
+    ++functions_seen_;
     if (by_ == GroupBy::function || function.is_group || is_unnamed_in_two_builds(function)) {
       add_row(function, whole_function(function), GroupBy::function);
       return;
@@ -90,7 +86,7 @@ class RowMatcher {
 
  private:
   void add_row(const MatchedFunction& function, const CodeGroup& group, GroupBy by, bool with_line = true) {
-    MatchedRow row;
+    MatchedRow row{.function = functions_seen_};
     for (const std::size_t side : both_sides) {
       row.runs[side].resize(run_counts_[side]);
       const CodePoint* hottest = nullptr;
@@ -114,19 +110,11 @@ class RowMatcher {
   GroupBy by_;
   bool across_platforms_;
   Diagnostics& diagnostics_;
+  std::size_t functions_seen_ = 0;
   std::vector<MatchedRow> rows_;
 };
 
 }  // namespace
-
-std::string Place::name() const {
-  if (!function.empty()) return function;
-  return image.empty() ? "[unknown]" : "[unknown] in " + image;
-}
-
-std::string Place::file_and_line() const {
-  return line == 0 ? std::string() : std::string(file_name_of(file)) + ':' + std::to_string(line);
-}
 
 std::vector<MatchedRow> match_rows(const BothSides<std::vector<SampledRun>>& runs, GroupBy by,
                                    bool across_platforms, Diagnostics& diagnostics) {

@@ -13,6 +13,7 @@ namespace corr {
 struct MatchedRow {
   BothSides<std::optional<Place>> place;  // Absent for a side with no sample.
   BothSides<std::vector<Tally>> runs;
+  std::size_t function = 0;  // Equal for the rows of one function, under any grouping of the same runs.
 };
 
 // Every sample ends up in exactly one row. What could not be matched as finely as asked goes to

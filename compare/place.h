@@ -3,7 +3,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
+
+#include "model/profile.h"
 
 namespace corr {
 
@@ -17,6 +21,10 @@ struct Place {
   std::uint32_t line = 0;
   std::string source;  // The line's text.
   std::string instruction;
+  std::vector<SourcePosition> inlined_in;  // The calls that brought the line here, innermost first.
+
+  // Takes the file, line and source from the first of `frames`, if there is one.
+  void set_position(const Profile& profile, std::span<const SourcePosition> frames);
 
   // The function, else the image: never empty.
   std::string name() const;

@@ -70,7 +70,7 @@ double lower_median(std::vector<double> values) {
 // How much the typical row varies. A few runs of one row often agree by luck, so no row is believed to be
 // steadier than this.
 struct TypicalNoise {
-  double dispersion = 0;  // Below 1 when sampling is more regular than chance.
+  double dispersion = 0;  // Over Poisson's variance; below 1 when sampling is more regular than chance.
   double relative_variance = 0;
   std::size_t degrees_of_freedom = 0;
 
@@ -79,26 +79,48 @@ struct TypicalNoise {
   }
 };
 
-TypicalNoise typical_noise(const std::vector<const Series*>& rows) {
-  struct Pooled {
-    double variance, poisson, squared_mean;
-  };
-  std::vector<Pooled> pooled;
+// Scales `noise` to the median row, and returns how badly it then fits them all.
+double fit_noise(TypicalNoise& noise, const std::vector<std::pair<Moments, Moments>>& rows) {
   std::vector<double> ratios;
+  for (const auto& [a, b] : rows) {
+    const double measured = std::max(a.variance + b.variance, a.rounding + b.rounding);
+    ratios.push_back(measured / (noise.variance_of(a) + noise.variance_of(b)));
+  }
+  const double scale = lower_median(ratios);
+  noise.dispersion *= scale;
+  noise.relative_variance *= scale;
+  double misfit = 0;
+  for (const double ratio : ratios) misfit += std::abs(std::log(ratio / scale));
+  return misfit;
+}
+
+// Bursts add variance in proportion to a row's size, and drift in proportion to its square. Taking one for
+// the other would overstate the noise of the large rows or understate it, so each mix is tried.
+TypicalNoise typical_noise(const std::vector<const Series*>& rows) {
+  constexpr int mixes = 12;
+  std::vector<std::pair<Moments, Moments>> sides;
+  double least_sampling_noise = HUGE_VAL;
   for (const Series* row : rows) {
     const Moments a = moments_of(row->before);
     const Moments b = moments_of(row->after);
-    pooled.push_back({a.variance + b.variance, a.poisson + b.poisson, square(a.mean) + square(b.mean)});
-    if (pooled.back().poisson > 0) ratios.push_back(pooled.back().variance / pooled.back().poisson);
+    if (a.poisson + b.poisson == 0 || a.rounding + b.rounding == 0) continue;
+    sides.emplace_back(a, b);
+    least_sampling_noise =
+        std::min(least_sampling_noise, (a.poisson + b.poisson) / (square(a.mean) + square(b.mean)));
   }
-  TypicalNoise noise{.dispersion = std::min(1.0, lower_median(ratios))};
-  ratios.clear();
-  for (const Pooled& row : pooled) {
-    ratios.push_back(std::max(0.0, row.variance - noise.dispersion * row.poisson) / row.squared_mean);
+  TypicalNoise best;
+  double least_misfit = HUGE_VAL;
+  for (int step = 0; step < mixes && !sides.empty(); ++step) {
+    // From drift that hardly shows in the largest row, to drift that swamps sampling in all.
+    TypicalNoise noise{.dispersion = 1,
+                       .relative_variance = least_sampling_noise * std::pow(3.0, step - 2),
+                       .degrees_of_freedom = std::min(most_borrowed_degrees, sides.size() / 2)};
+    const double misfit = fit_noise(noise, sides);
+    if (misfit >= least_misfit) continue;
+    least_misfit = misfit;
+    best = noise;
   }
-  noise.relative_variance = lower_median(ratios);
-  noise.degrees_of_freedom = std::min(most_borrowed_degrees, rows.size() / 2);
-  return noise;
+  return best;
 }
 
 struct Difference {

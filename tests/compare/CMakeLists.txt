@@ -1,0 +1,1 @@
+corr_test(compare USES gate_simulator)

@@ -1,0 +1,1 @@
+corr_module(gate_simulator USES compare)
