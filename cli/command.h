@@ -2,6 +2,7 @@
 // keeps CLI11, which is slow to compile, in one file.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct Command {
 
 // Each file in cli/commands/ defines `Command <file name>_command()`.
 std::vector<Command> all_commands();
+
+bool is_positional(const Option& option);
 
 Option flag_option(std::string names, std::string help, bool& target);
 Option text_option(std::string names, std::string value_name, std::string help, std::string& target);

@@ -21,6 +21,7 @@ class Outputs {
   void add_options(Command& command, std::vector<std::string> formats);
 
   bool wants(std::string_view format) const;
+  bool wants_only(std::string_view format) const;
 
   // Call before the work: throws UsageError if an output is an input or is named twice.
   void check(const std::vector<std::string>& inputs) const;

@@ -103,7 +103,7 @@ std::vector<std::uint32_t> number_rows(const Profile& profile, GroupBy by) {
 }
 
 std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, GroupBy by,
-                            const EventCounts* per) {
+                            const EventCounts* per, std::size_t top, std::size_t* omitted) {
   struct Group {
     Tally tally;
     CountKey hottest;
@@ -134,6 +134,17 @@ std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, Gr
       }
     }
   }
+
+  // Only rows that can make the cut are described. Ties at the cut go to the first met, because their names
+  // may not be known yet.
+  const std::size_t kept = top == 0 ? groups.size() : std::min(top, groups.size());
+  if (omitted != nullptr) *omitted = groups.size() - kept;
+  std::ranges::nth_element(groups, groups.begin() + static_cast<std::ptrdiff_t>(kept),
+                           [](const Group& a, const Group& b) {
+                             return std::tie(b.tally.weight, b.tally.samples, a.hottest) <
+                                    std::tie(a.tally.weight, a.tally.samples, b.hottest);
+                           });
+  groups.resize(kept);
 
   std::vector<Row> rows;
   rows.reserve(groups.size());

@@ -16,4 +16,11 @@ std::string_view name_of(Unit unit) {
   return unit == Unit::nanoseconds ? "ns" : "events";
 }
 
+void Event::add_totals(const Event& other) {
+  samples += other.samples;
+  weight += other.weight;
+  samples_without_pc += other.samples_without_pc;
+  if (period != other.period) period.reset();
+}
+
 }  // namespace corr

@@ -34,6 +34,9 @@ struct Event {
   std::uint64_t samples_without_pc = 0;
 
   bool has_data() const { return samples > 0 || kind == EventKind::traced; }
+
+  // Adds the same event from another recording.
+  void add_totals(const Event& other);
 };
 
 }  // namespace corr

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "linuxperf/pt/raw_trace.h"
 #include "model/profile.h"
 #include "model/source.h"
 #include "symbols/symbolizer.h"
@@ -16,6 +17,7 @@ namespace corr {
 struct InputOptions {
   OpenOptions open;
   xctrace::BundleOptions bundle;
+  linuxperf::RawTraceOptions raw_trace;
   SymbolOptions symbols;
   bool strict = false;  // Damage is an error.
 };
@@ -31,6 +33,8 @@ struct OpenedInput {
 
 // The XML files among `paths` form one recording; every other path is its own.
 std::vector<OpenedInput> open_inputs(const std::vector<std::string>& paths, const InputOptions& options);
+
+std::vector<const Recording*> recordings_of(std::vector<OpenedInput>& inputs);
 
 // Throws Error if the recording is damaged.
 void refuse_damage(const Recording& recording);

@@ -8,19 +8,14 @@
 #include "correlate/count.h"
 #include "model/profile.h"
 #include "pipeline/inputs.h"
+#include "pipeline/symbolise.h"
 
 namespace corr {
-
-// Which functions get a Listing and source text.
-struct CodeRequest {
-  std::size_t hottest = 0;  // This many of each event's heaviest functions.
-  std::string matching;     // And every sampled function whose name contains this, if it is not empty.
-};
 
 struct ProfileRequest {
   InputOptions input;
 
-  // Profile::events starts with these, in order; an empty name is the default event.
+  // Profile::events starts with these, in order and each once; an empty name is the default event.
   std::vector<std::string> events;
   // Then come the native events with data that those do not already stand for exactly.
   bool all_events = false;
@@ -31,11 +26,15 @@ struct ProfileRequest {
   JoinOptions join;
   SymbolDetail detail = SymbolDetail::lines;
   CodeRequest code;
+  std::optional<ShownRows> shown;
 };
 
 // Several recordings are summed, each giving the events it has. Throws Error for an event that none recorded,
 // and when no sample is selected.
 Profile load_profile(const std::vector<std::string>& paths, const ProfileRequest& request);
 Profile load_profile(std::vector<OpenedInput> inputs, const ProfileRequest& request);
+
+// For work on the samples of `input`, which must outlive the result.
+CountRequest count_request_for(OpenedInput& input, const ProfileRequest& request);
 
 }  // namespace corr

@@ -5,6 +5,13 @@
 #include "base/text.h"
 
 namespace corr {
+namespace {
+
+std::string dump_as_ascii(const Json& value, int indent) {
+  return value.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+}  // namespace
 
 Json hex_or_null(std::optional<std::uint64_t> value) {
   return value ? Json(hex(*value)) : Json();
@@ -61,7 +68,15 @@ Json diagnostics_json(const Diagnostics& diagnostics) {
 }
 
 void write_json(std::ostream& out, const Json& document, int indent) {
-  out << document.dump(indent, ' ', true, Json::error_handler_t::replace) << '\n';
+  out << dump_as_ascii(document, indent) << '\n';
+}
+
+void write_json_with_rows(std::ostream& out, const Json& head, std::size_t count,
+                          const std::function<Json(std::size_t)>& row) {
+  const std::string text = dump_as_ascii(head, 2);
+  out << std::string_view(text).substr(0, text.rfind('\n')) << ",\n  \"rows\": [";
+  for (std::size_t i = 0; i < count; ++i) out << (i == 0 ? "\n    " : ",\n    ") << dump_as_ascii(row(i), -1);
+  out << "\n  ]\n}\n";
 }
 
 }  // namespace corr

@@ -1,6 +1,7 @@
 // The pieces that several JSON reports share. Private to report/.
 #pragma once
 
+#include <functional>
 #include <iosfwd>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -29,5 +30,9 @@ Json diagnostics_json(const Diagnostics& diagnostics);
 
 // ASCII only, with invalid UTF-8 replaced, and a final newline. An indent of -1 gives one line.
 void write_json(std::ostream& out, const Json& document, int indent = 2);
+
+// `head` with a last key, "rows", whose items are made one at a time and take a line each.
+void write_json_with_rows(std::ostream& out, const Json& head, std::size_t count,
+                          const std::function<Json(std::size_t)>& row);
 
 }  // namespace corr

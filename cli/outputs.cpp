@@ -1,0 +1,121 @@
+#include "cli/outputs.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "cli/terminal.h"
+#include "model/diagnostic_text.h"
+
+namespace corr::cli {
+namespace {
+
+// Without a terminal nothing has to fit, but a thousand-column template name would still ruin the table.
+constexpr std::size_t width_of_files = 200;
+
+std::string format_for_extension(const std::string& path) {
+  constexpr std::pair<std::string_view, std::string_view> formats[] = {
+      {".json", "json"}, {".csv", "csv"},     {".md", "markdown"}, {".html", "html"},
+      {".htm", "html"},  {".sarif", "sarif"}, {".xml", "junit"}};
+  for (const auto& [extension, format] : formats) {
+    if (to_lower(path).ends_with(extension)) return std::string(format);
+  }
+  return {};
+}
+
+void print_lines(std::string_view message, Colour tint) {
+  erase_progress_bar();
+  const std::size_t label_end = message.find(':') + 1;
+  std::string text = "corr: " + style_for(STDERR_FILENO).paint(message.substr(0, label_end), tint);
+  std::string_view indent;
+  for (const std::string_view line : split(message.substr(label_end), '\n')) {
+    text.append(std::exchange(indent, "  ")).append(printable(line)) += '\n';
+  }
+  write_to_standard_error(text);
+}
+
+}  // namespace
+
+void Outputs::add_options(Command& command, std::vector<std::string> formats) {
+  formats_ = std::move(formats);
+  Option format = text_option(
+      "--format", "FORMAT",
+      fmt::format("What to write (default: {}, or what -o's extension names)", formats_[0]), main_.format);
+  format.choices = formats_;
+  const auto add_extra = [this](const std::string& value) {
+    const std::size_t equals = value.find('=');
+    const std::string name = to_lower(value.substr(0, equals));
+    if (equals == std::string::npos || equals + 1 == value.size() ||
+        std::ranges::count(formats_, name) == 0) {
+      throw UsageError(fmt::format("'{}' is not FORMAT=FILE", value),
+                       fmt::format("The formats are: {}.", join(formats_, ", ")));
+    }
+    extra_.push_back({name, value.substr(equals + 1)});
+  };
+  for (Option option :
+       {format, text_option("-o,--output", "FILE", "Where to write (default: standard output)", main_.path),
+        Option{"--write", Arity::repeated, "FORMAT=FILE", "Also write this format to this file",
+               add_extra}}) {
+    option.group = "Output";
+    command.options.push_back(std::move(option));
+  }
+}
+
+std::vector<Outputs::Target> Outputs::targets() const {
+  // Files come first: a reader that closes standard output early must not cost them.
+  std::vector<Target> all = extra_;
+  Target& main = all.emplace_back(main_);
+  if (main.format.empty()) main.format = format_for_extension(main.path);
+  if (std::ranges::count(formats_, main.format) == 0) main.format = formats_.front();
+  return all;
+}
+
+bool Outputs::wants(std::string_view format) const {
+  return std::ranges::count(targets(), format, &Target::format) > 0;
+}
+
+bool Outputs::wants_only(std::string_view format) const {
+  return std::ranges::all_of(targets(), [&](const Target& target) { return target.format == format; });
+}
+
+void Outputs::check(const std::vector<std::string>& inputs) const {
+  std::vector<std::filesystem::path> seen;
+  for (const Target& target : targets()) {
+    refuse_to_overwrite(target.path, inputs);
+    std::error_code ignored;
+    const std::filesystem::path path = std::filesystem::absolute(target.path, ignored).lexically_normal();
+    if (std::ranges::count(seen, path) > 0) {
+      throw UsageError((target.path == "-" ? "standard output" : target.path) + " is named for two outputs",
+                       "Give each format its own file.");
+    }
+    seen.push_back(path);
+  }
+}
+
+void Outputs::write(const Writer& writer) const {
+  erase_progress_bar();
+  for (const Target& target : targets()) {
+    TextStyle style = target.path == "-" ? style_for(STDOUT_FILENO) : TextStyle();
+    if (style.width == 0) style.width = width_of_files;
+    write_atomically(target.path, [&](std::ostream& out) { writer(out, target.format, style); });
+  }
+}
+
+void print_diagnostics(const Diagnostics& diagnostics) {
+  erase_progress_bar();
+  for (const Diagnostic& diagnostic : diagnostics) {
+    print_lines(describe(diagnostic), diagnostic.severity == Severity::note ? Colour::dim : Colour::yellow);
+  }
+}
+
+void print_message(std::string_view label, std::string_view message) {
+  print_lines(fmt::format("{}: {}", label, message), label == "error" ? Colour::red : Colour::dim);
+}
+
+}  // namespace corr::cli

@@ -1,0 +1,1 @@
+corr_module(pipeline USES model xctrace linuxperf correlate symbols compare)

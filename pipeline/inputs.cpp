@@ -1,0 +1,150 @@
+#include "pipeline/inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "compare/snapshot.h"
+#include "linuxperf/perf_data.h"
+#include "pipeline/unknown_input.h"
+
+namespace corr {
+namespace {
+
+void refuse_repeats(const std::vector<std::string>& paths) {
+  std::vector<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    std::error_code absent;
+    const std::filesystem::path real =
+        path == "-" ? std::filesystem::path(path) : std::filesystem::canonical(path, absent);
+    if (absent) continue;
+    if (std::ranges::find(seen, real) != seen.end()) {
+      throw UsageError(path + ": is named twice, which would count its samples twice", "Name it once.");
+    }
+    seen.push_back(real);
+  }
+}
+
+// A file that is named as an export must be one: skipping it would lose a table unnoticed.
+std::vector<InputFile> exports_in(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code failure;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
+    if (entry.is_regular_file(failure) && !entry.path().filename().string().starts_with('.')) {
+      paths.push_back(entry.path());
+    }
+    failure.clear();
+  }
+  if (failure)
+    throw Error(folder, "cannot list it: " + failure.message(), "Check its owner and permissions.");
+  std::ranges::sort(paths);
+
+  std::vector<InputFile> exports;
+  for (const std::string& path : paths) {
+    const bool is_named_xml = to_lower(file_name_of(path)).find(".xml") != std::string::npos;
+    // Other files are not decompressed just to look inside.
+    const InputFile file = is_named_xml ? InputFile::open(path) : InputFile::open_raw(path);
+    if (xctrace::is_xml(file)) {
+      exports.push_back(file);
+    } else if (is_named_xml) {
+      throw unknown_file_error(file);
+    }
+  }
+  if (exports.empty()) throw unknown_folder_error(folder, paths);
+  return exports;
+}
+
+std::unique_ptr<Source> open_folder(const std::string& folder, const InputOptions& options) {
+  if (linuxperf::is_perf_directory(folder)) return linuxperf::open_perf_directory(folder, options.open);
+  if (xctrace::is_bundle(folder)) return xctrace::open_bundle(folder, options.open, options.bundle);
+  std::unique_ptr<Source> source = xctrace::open_exports(exports_in(folder), options.open);
+  source->recording().name = folder;
+  return source;
+}
+
+OpenedInput open_snapshot(const InputFile& file, const InputOptions& options) {
+  Profile snapshot = read_snapshot(file);
+  if (options.open.run && options.open.run != snapshot.recording.run) {
+    throw Error(file.name(), "is a snapshot, which holds one run", "Leave out --run.");
+  }
+  return {.snapshot = std::move(snapshot)};
+}
+
+OpenedInput open_file(const InputFile& file, const InputOptions& options) {
+  if (linuxperf::is_perf_data(file)) return {.source = linuxperf::open_perf_data(file, options.open)};
+  if (xctrace::is_zip(file))
+    return {.source = xctrace::open_zipped_bundle(file, options.open, options.bundle)};
+  if (is_snapshot(file)) return open_snapshot(file, options);
+  if (linuxperf::is_raw_trace(file)) {
+    return {.source = linuxperf::open_raw_trace(file, options.raw_trace, options.open)};
+  }
+  throw unknown_file_error(file);
+}
+
+void refuse_stray_sideband(const std::vector<std::string>& paths, const linuxperf::RawTraceOptions& raw) {
+  if (raw.sidebands.empty() && raw.setups.empty()) return;
+  std::error_code absent;
+  if (paths.size() == 1 && !std::filesystem::is_directory(paths[0], absent) &&
+      (!std::filesystem::is_regular_file(paths[0], absent) ||
+       linuxperf::is_raw_trace(InputFile::open(paths[0])))) {
+    return;
+  }
+  throw UsageError("--sideband and --pt-setup go with one raw Intel PT stream",
+                   "A perf.data file needs neither.");
+}
+
+}  // namespace
+
+std::vector<OpenedInput> open_inputs(const std::vector<std::string>& paths, const InputOptions& options) {
+  if (paths.empty()) throw UsageError("no input was given");
+  refuse_repeats(paths);
+  refuse_stray_sideband(paths, options.raw_trace);
+  std::vector<OpenedInput> inputs;
+  std::vector<InputFile> exports;
+  std::size_t place_of_exports = 0;
+  for (const std::string& path : paths) {
+    std::error_code absent;
+    if (path != "-" && std::filesystem::is_directory(path, absent)) {
+      inputs.push_back({.source = open_folder(path, options)});
+      continue;
+    }
+    const InputFile file = InputFile::open(path);
+    if (!xctrace::is_xml(file)) {
+      inputs.push_back(open_file(file, options));
+      continue;
+    }
+    if (exports.empty()) {
+      place_of_exports = inputs.size();
+      inputs.emplace_back();
+    }
+    exports.push_back(file);
+  }
+  if (!exports.empty()) inputs[place_of_exports].source = xctrace::open_exports(exports, options.open);
+
+  for (OpenedInput& input : inputs) {
+    if (options.strict) refuse_damage(input.recording());
+    if (input.source) input.symbolizer = Symbolizer::create(input.recording(), options.symbols);
+  }
+  return inputs;
+}
+
+std::vector<const Recording*> recordings_of(std::vector<OpenedInput>& inputs) {
+  std::vector<const Recording*> recordings;
+  recordings.reserve(inputs.size());
+  for (OpenedInput& input : inputs) recordings.push_back(&input.recording());
+  return recordings;
+}
+
+void refuse_damage(const Recording& recording) {
+  const Diagnostic* damage = recording.diagnostics.first_damage();
+  if (damage == nullptr) return;
+  std::string_view message = damage->message;
+  if (message.starts_with(recording.name + ": ")) message.remove_prefix(recording.name.size() + 2);
+  throw Error(recording.name, fmt::format("is damaged ({}): {}", damage->code, message),
+              "Copy or record it again. `corr pmi` without --strict reports what can be recovered.");
+}
+
+}  // namespace corr

@@ -1,0 +1,38 @@
+// Gives a profile's counts their names, lines, instructions and source text.
+#pragma once
+
+#include <optional>
+
+#include "correlate/count.h"
+#include "correlate/rows.h"
+#include "model/profile.h"
+#include "symbols/symbolizer.h"
+
+namespace corr {
+
+// Which functions get a Listing and source text.
+struct CodeRequest {
+  std::size_t hottest = 0;  // This many of each event's heaviest functions.
+  std::string matching;     // And those with a sampled frame, inlined or not, whose name contains this.
+};
+
+// The rows of the first event that a report will show. Other locations get only what grouping needs.
+struct ShownRows {
+  GroupBy by = GroupBy::pc;
+  std::size_t top = 0;  // 0 is all.
+};
+
+struct SymbolRequest {
+  SymbolDetail detail = SymbolDetail::lines;
+  CodeRequest code;
+  std::optional<ShownRows> shown;  // Absent: every location that a count uses gets `detail`.
+};
+
+// In both, `recording` is the one that `symbolizer` was made for.
+FunctionNumbering function_numbering(const Recording& recording, Symbolizer& symbolizer);
+
+// Moves `recording` into the result.
+Profile symbolise(Recording& recording, std::vector<EventCounts> events, Symbolizer& symbolizer,
+                  const SymbolRequest& request);
+
+}  // namespace corr
