@@ -78,7 +78,7 @@ void apply_magic_trace_field(std::string_view name, std::string_view value, RawS
 void parse_magic_trace_setup(std::string_view text, RawSetup& setup) {
   std::vector<std::string> list;
   std::ptrdiff_t depth = 0;
-  while (const std::optional<std::string> word = take_word(text, "()")) {
+  while (const std::optional<std::string> word = take_word(text, "()\"")) {
     if (word != "(" && word != ")") {
       list.push_back(*word);
       continue;

@@ -177,8 +177,8 @@ std::string PerfBuilder::attr_bytes(const PerfEvent& event, std::size_t size) co
   for (unsigned bit = 0; bit < 64; ++bit) {
     flags |= (event.flags >> bit & 1) << (order_ == std::endian::little ? bit : 63 - bit);
   }
-  std::string bytes =
-      out.u64(flags).u64(0).u64(0).u64(0).u64(event.branch_sample_type).u64(event.user_register_mask).bytes();
+  out.u64(flags).u64(0).u64(0).u64(0).u64(event.branch_sample_type).u64(event.user_register_mask);
+  std::string bytes = out.u64(0).u64(0).u64(0).u32(event.aux_sample_size).bytes();
   bytes.resize(size);
   return bytes;
 }

@@ -41,6 +41,7 @@ struct PerfEvent {
   std::uint64_t flags = linuxperf::attr_flag::sample_id_all;
   std::uint64_t branch_sample_type = 0;
   std::uint64_t user_register_mask = 0;
+  std::uint32_t aux_sample_size = 0;
 };
 
 // Who, when and where. Event i has the single id PerfBuilder::id_of(i).

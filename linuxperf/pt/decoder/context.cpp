@@ -22,7 +22,10 @@ const CpuSwitch* Context::last_switch(std::uint64_t ip) {
   const std::vector<CpuSwitch>& switches = stream_.switches;
   next_switch_ = no_time;
   if (switches.empty()) return nullptr;
-  if (time_ == no_time) return chunk_tid_ != unset ? nullptr : &switches.front();
+  if (time_ == no_time) {
+    const auto first = std::ranges::find_if(switches, &CpuSwitch::is_trace_start);
+    return first != switches.end() ? &*first : nullptr;
+  }
   auto next = std::ranges::upper_bound(switches, time_, {}, &CpuSwitch::time);
   if (next == switches.begin()) ++next;  // The record of the start may be stamped after the first packet.
   if (next != switches.end()) next_switch_ = next->time;

@@ -26,7 +26,8 @@ struct Watch {
   std::vector<Visit> interrupts;
   std::size_t first_unclaimed = 0;
   Visit last_run;
-  std::vector<std::size_t> waiting;  // Samples whose time has passed without their PC having run.
+  std::vector<std::size_t> waiting;  // Samples whose time has passed, and which the next run may fit better.
+  std::size_t sample_count = 0;
 };
 
 struct Candidate {
@@ -58,6 +59,7 @@ class PositionFinder : public FlowListener {
           has_pc ? value_of(recording.locations[sample.location].address) : any_address;
       threads_[sample.thread].samples.push_back(index);
       candidates_[index].watch = &watches_[{address, sample.thread}];
+      ++candidates_[index].watch->sample_count;
       addresses_.push_back(address);
     }
     std::ranges::sort(addresses_);
@@ -141,9 +143,9 @@ class PositionFinder : public FlowListener {
     candidate.earliest = *thread.time - std::min(*thread.time, max_handler_delay);
     if (!is_covered) return;
     const Visit& last_run = candidate.watch->last_run;
-    if (last_run.moment != 0 && last_run.time >= *candidate.earliest) {
-      candidate.by_time = last_run;
-    } else {
+    if (last_run.moment != 0 && last_run.time >= *candidate.earliest) candidate.by_time = last_run;
+    // A CYC packet times the end of a block, so the block that holds the sample may be yet to come.
+    if (candidate.by_time.moment == 0 || last_run.time < *thread.time || config_.has_cycles) {
       candidate.watch->waiting.push_back(index);
     }
   }
@@ -153,7 +155,9 @@ class PositionFinder : public FlowListener {
     if (watch == nullptr) return;
     watch->last_run = visit;
     for (const std::size_t index : watch->waiting) {
-      if (visit.time - samples_[index].time <= max_handler_delay) candidates_[index].by_time = visit;
+      Visit& best = candidates_[index].by_time;
+      const Nanoseconds time = samples_[index].time;
+      if (visit.time - time <= (best.moment == 0 ? max_handler_delay : time - best.time)) best = visit;
     }
     watch->waiting.clear();
   }
@@ -163,6 +167,8 @@ class PositionFinder : public FlowListener {
     const Candidate& candidate = candidates_[index];
     const Nanoseconds time = samples_[index].time;
     std::vector<Visit>& all = candidate.watch->interrupts;
+    // With no clock, one interrupt of another kind would shift every later sample.
+    if (!config_.clock && all.size() != candidate.watch->sample_count) return nullptr;
     const std::span<const Visit> unclaimed = std::span(all).subspan(candidate.watch->first_unclaimed);
 
     const auto later = std::ranges::upper_bound(unclaimed, time, {}, &Visit::time);

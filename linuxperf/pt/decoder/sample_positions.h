@@ -1,7 +1,7 @@
 // Finds where in the trace each counter sample was taken.
 //
 // A counter's interrupt shows in the trace as an asynchronous branch from the sample's own PC, which fixes
-// the position exactly. Failing that, the position is the last time that PC ran before the sample's time, and
+// the position exactly. Failing that, the position is the run of that PC nearest to the sample's time, and
 // is only as good as the trace's clock.
 #pragma once
 
