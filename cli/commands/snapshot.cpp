@@ -1,0 +1,65 @@
+// corr snapshot: a small profile that outlives its recording and binaries.
+#include "compare/snapshot.h"
+
+#include <unistd.h>
+
+#include <memory>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "cli/common_options.h"
+#include "cli/outputs.h"
+#include "pipeline/to_snapshot.h"
+
+namespace corr::cli {
+namespace {
+
+struct SnapshotArguments {
+  std::vector<std::string> inputs;
+  ProfileRequest request{.code = {.hottest = 50}};
+  std::string output;
+  bool no_stacks = false;
+  bool no_source = false;
+};
+
+int run_snapshot(SnapshotArguments& arguments) {
+  require_inputs(arguments.inputs);
+  if (arguments.output.empty() || (arguments.output == "-" && ::isatty(STDOUT_FILENO) != 0)) {
+    throw UsageError("a snapshot needs a file to go to", "Name one with -o FILE.corr.");
+  }
+  refuse_to_overwrite(arguments.output, arguments.inputs);
+  arguments.request.dimensions.stacks = !arguments.no_stacks;
+  Profile profile = load_for_snapshot(arguments.inputs, arguments.request);
+  if (arguments.no_source) profile.source_text.clear();
+  write_atomically(arguments.output, [&](std::ostream& out) { write_snapshot(profile, out); });
+  print_diagnostics(profile.recording.diagnostics);
+  return exit_success;
+}
+
+}  // namespace
+
+Command snapshot_command() {
+  const auto arguments = std::make_shared<SnapshotArguments>();
+  Command command{
+      .name = "snapshot",
+      .summary = "Save a small profile that outlives the recording and the binaries",
+      .examples = {"corr snapshot perf.data -o main.corr", "corr snapshot app.trace --no-source -o app.corr"},
+      .run = [arguments] { return run_snapshot(*arguments); },
+  };
+  add_inputs(command, arguments->inputs);
+  command.options.insert(
+      command.options.end(),
+      {text_option("-o,--output", "FILE", "Where to write; - is standard output", arguments->output),
+       count_option("--functions",
+                    "Keep the code of this many of each event's hottest functions (default: 50)",
+                    arguments->request.code.hottest),
+       flag_option("--no-stacks", "Leave out call stacks", arguments->no_stacks),
+       flag_option("--no-source", "Leave out source text", arguments->no_source)});
+  add_profile_options(command, arguments->request);
+  for (Option& option : command.options) {
+    if (option.names == "-e,--event") option.help = "Keep only this event; repeatable (default: every event)";
+  }
+  return command;
+}
+
+}  // namespace corr::cli

@@ -1,0 +1,146 @@
+#include "cli/compare_arguments.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "cli/common_options.h"
+#include "report/html/report.h"
+
+namespace corr::cli {
+namespace {
+
+constexpr std::size_t compared_rows_for_reading = 20;
+
+Option collecting_option(std::string names, Arity arity, std::string value_name, std::string help,
+                         std::vector<std::string>& target) {
+  return {std::move(names), arity, std::move(value_name), std::move(help),
+          [&target](const std::string& value) { target.push_back(value); }};
+}
+
+Option percent_option(std::string names, std::string_view help, double& target) {
+  return {std::move(names), Arity::one, "PERCENT", fmt::format("{} (default: {:g})", help, 100 * target),
+          [&target](const std::string& value) {
+            const double percent =
+                decimal_number(value.substr(0, value.size() - (value.ends_with('%') ? 1 : 0)));
+            if (percent < 0 || percent > 1e6)
+              throw UsageError(value + " is not between 0 and 1000000 percent");
+            target = percent / 100;
+          }};
+}
+
+std::vector<Option> side_options(const std::string& name, SideRequest& side,
+                                 std::vector<double>& operations) {
+  const auto add_operations = [&operations](const std::string& value) {
+    operations.push_back(decimal_number(value));
+    if (operations.back() < 1e-9 || operations.back() > 1e20) {
+      throw UsageError(value + " is not a positive count of operations up to 1e20");
+    }
+  };
+  const auto add_run = [&side](const std::string& value) {
+    side.runs.push_back(static_cast<std::uint32_t>(whole_number(value, UINT32_MAX)));
+  };
+  return {
+      collecting_option("--" + name, Arity::list, "INPUT",
+                        fmt::format("The {} runs, one recording each; give three or more", name), side.paths),
+      {"--" + name + "-run", Arity::repeated, "N",
+       fmt::format("Take this run of the {} Instruments recording; repeatable", name), add_run},
+      {"--" + name + "-ops", Arity::repeated, "N",
+       fmt::format("Divide by this many operations: once for all {} runs, or once for each", name),
+       add_operations},
+      collecting_option("--" + name + "-symbols", Arity::repeated, "PATH",
+                        fmt::format("As --symbols, for the {} runs alone", name), side.symbols)};
+}
+
+void assign_positional_inputs(CompareArguments& arguments) {
+  std::vector<std::string>& base = arguments.request.base.paths;
+  std::vector<std::string>& candidate = arguments.request.candidate.paths;
+  const std::vector<std::string>& inputs = arguments.inputs;
+  const bool needs_base = arguments.budget_path.empty();
+  const bool is_named = !base.empty() || !candidate.empty();
+  if (!is_named && inputs.size() == 2) base = {inputs.front()};
+  if (!is_named && !inputs.empty() && inputs.size() <= 2) candidate = {inputs.back()};
+  if (candidate.empty() || (base.empty() && needs_base) || (is_named && !inputs.empty())) {
+    throw UsageError("give BASE NEW, or --base INPUT... --new INPUT...",
+                     arguments.is_gate ? "With --budget FILE the base may be left out."
+                                       : "Put the XML exports of one recording in a folder, and name that.");
+  }
+}
+
+Comparison rows_to_show(Comparison comparison, const CompareArguments& arguments, std::string_view format) {
+  const bool is_for_reading = format == "text" || format == "markdown";
+  if (is_for_reading && arguments.is_gate && !arguments.top) comparison.drop_unchanged_rows();
+  if (is_for_reading || format == "json" || format == "html") {
+    comparison.keep_top(arguments.top.value_or(is_for_reading ? compared_rows_for_reading : 0));
+  }
+  return comparison;
+}
+
+}  // namespace
+
+void add_compare_options(Command& command, CompareArguments& arguments, std::vector<std::string> formats) {
+  CompareRequest& request = arguments.request;
+  Sensitivity& sensitivity = request.options.sensitivity;
+  const auto add = [&](const std::string& group, std::vector<Option> options) {
+    for (Option& option : options) {
+      option.group = group;
+      command.options.push_back(std::move(option));
+    }
+  };
+  add_inputs(command, arguments.inputs);
+  command.options.back().help = "BASE and NEW: one recording or snapshot each";
+  add_group_option(command, request.options.by, {GroupBy::function, GroupBy::line, GroupBy::pc});
+  add("Options",
+      {{"--top", Arity::one, "N", "Rows to show; 0 is all (default: 20, but all in JSON and HTML)",
+        [&arguments](const std::string& value) { arguments.top = whole_number(value, SIZE_MAX); }},
+       text_option("--per", "EVENT", "Divide each run by its total of this event", request.per),
+       collecting_option("--ignore", Arity::repeated, "PATTERN",
+                         "Leave out functions that match; * and ? are wildcards",
+                         arguments.ignored_functions),
+       flag_option("--allow-damage", "Read what a damaged input still holds; changes are then inconclusive",
+                   request.allow_damage)});
+  add("The two sides", side_options("base", request.base, request.options.base_operations));
+  add("The two sides", side_options("new", request.candidate, request.options.new_operations));
+  add("What counts as a change",
+      {percent_option("--threshold", "The least change of a row, in percent of its base",
+                      sensitivity.threshold),
+       percent_option("--min-share", "The least change of a row, in percent of the total",
+                      sensitivity.min_share),
+       percent_option("--assume-noise", "The spread between runs, when a side has fewer than three",
+                      sensitivity.assumed_noise)});
+  arguments.outputs.add_options(command, std::move(formats));
+  add("Output", {text_option("--source-root", "PATH", "The checkout that SARIF paths start from (default: .)",
+                             arguments.sarif.source_root)});
+  add_profile_options(command, request.profile);
+}
+
+Verdict run_comparison(CompareArguments& arguments) {
+  assign_positional_inputs(arguments);
+  CompareRequest& request = arguments.request;
+  std::vector<std::string> read = request.base.paths;
+  read.insert(read.end(), request.candidate.paths.begin(), request.candidate.paths.end());
+  if (!arguments.budget_path.empty()) read.push_back(arguments.budget_path);
+  if (std::ranges::count(read, "-") > 1) throw UsageError("only one input can be standard input");
+  arguments.outputs.check(read);
+
+  BudgetFile& budgets = request.options.budgets;
+  if (!arguments.budget_path.empty()) budgets = read_budgets(arguments.budget_path);
+  budgets.ignore.functions.insert(budgets.ignore.functions.end(), arguments.ignored_functions.begin(),
+                                  arguments.ignored_functions.end());
+  const Comparison whole = compare_files(request);
+
+  arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
+    const Comparison comparison = rows_to_show(whole, arguments, format);
+    if (format == "text") write_comparison_text(out, comparison, style);
+    if (format == "json") write_comparison_json(out, comparison);
+    if (format == "markdown") write_comparison_markdown(out, comparison);
+    if (format == "sarif") write_comparison_sarif(out, comparison, arguments.sarif);
+    if (format == "junit") write_comparison_junit(out, comparison, arguments.inconclusive_fails);
+    if (format == "bencher") write_comparison_bencher(out, comparison);
+  });
+  print_diagnostics(whole.diagnostics);
+  return whole.verdict;
+}
+
+}  // namespace corr::cli

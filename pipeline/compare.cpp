@@ -1,0 +1,124 @@
+#include "pipeline/compare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+
+namespace corr {
+namespace {
+
+// No function further down can hold the default minimum share of 0.5%.
+constexpr std::size_t functions_aligned_by_code = 200;
+
+// The first spelling of each file, so that one named twice is seen to be one run.
+const std::string& first_spelling(const std::vector<std::string>& paths, const std::string& path) {
+  return *std::ranges::find_if(paths, [&](const std::string& other) {
+    std::error_code absent;
+    return other == path || std::filesystem::equivalent(other, path, absent);
+  });
+}
+
+void open_side(const SideRequest& side, InputOptions options, std::vector<OpenedInput>& opened) {
+  options.symbols.paths.insert(options.symbols.paths.begin(), side.symbols.begin(), side.symbols.end());
+  for (const std::string& path : side.paths) {
+    for (std::size_t run = 0; run < std::max<std::size_t>(side.runs.size(), 1); ++run) {
+      if (!side.runs.empty()) options.open.run = side.runs[run];
+      opened.push_back(std::move(open_inputs({first_spelling(side.paths, path)}, options).front()));
+      if (!side.runs.empty()) opened.back().recording().name += fmt::format(" (run {})", side.runs[run]);
+    }
+  }
+}
+
+bool has_samples_of(const Recording& recording, const std::string& name) {
+  return std::ranges::any_of(choose_event(recording.events, name).events,
+                             [&](EventId id) { return recording.events[id].has_data(); });
+}
+
+// A run's own default event, by its own name or its portable one, the new side first. Failing that the new
+// side's default, so that loading says which run lacks it.
+std::string event_in_every_run(std::vector<OpenedInput>& runs) {
+  std::vector<std::string> candidates;
+  for (OpenedInput* run : {&runs.back(), &runs.front()}) {
+    candidates.push_back(choose_event(run->recording().events, "").requested);
+    const std::vector<std::string_view> portable = portable_names_of(candidates.back());
+    if (!portable.empty()) candidates.emplace_back(portable.front());
+  }
+  const auto shared = std::ranges::find_if(candidates, [&](const std::string& name) {
+    return !name.empty() &&
+           std::ranges::all_of(runs, [&](OpenedInput& run) { return has_samples_of(run.recording(), name); });
+  });
+  return shared == candidates.end() ? candidates.front() : *shared;
+}
+
+Profile load_run(OpenedInput input, ProfileRequest request, const std::vector<Budget>& budgets) {
+  // A budget whose event is absent is refused later, with its line.
+  for (const Budget& budget : budgets) {
+    if (!budget.event.empty() && has_samples_of(input.recording(), budget.event)) {
+      request.events.push_back(budget.event);
+    }
+  }
+  std::vector<OpenedInput> alone;
+  alone.push_back(std::move(input));
+  return load_profile(std::move(alone), request);
+}
+
+void check_compare_request(const CompareRequest& request) {
+  if (request.candidate.paths.empty()) throw UsageError("there is no new run");
+  if (request.base.paths.empty() && request.options.budgets.budgets.empty()) {
+    throw UsageError("there is neither a base nor a budget to hold the new runs against");
+  }
+  if (request.profile.events.size() > 1) {
+    throw UsageError("one event is compared at a time", "Budgets can name others.");
+  }
+  const bool base_has_counts = !request.options.base_operations.empty();
+  const bool new_has_counts = !request.options.new_operations.empty();
+  if ((base_has_counts || new_has_counts) && !request.per.empty()) {
+    throw UsageError("divide by an event or by operations, not both");
+  }
+  if (!request.base.paths.empty() && base_has_counts != new_has_counts) {
+    throw UsageError("only one side has an operation count", "Give both --base-ops and --new-ops.");
+  }
+}
+
+}  // namespace
+
+Comparison compare_files(const CompareRequest& request) {
+  check_compare_request(request);
+  ProfileRequest loading{.input = request.profile.input,
+                         .events = request.profile.events,
+                         .filter = request.profile.filter,
+                         .dimensions = {.cores = true},
+                         .join = request.profile.join,
+                         .code = {.hottest = functions_aligned_by_code}};
+  loading.input.open.stacks = false;
+  loading.input.strict = loading.input.strict || !request.allow_damage;
+
+  std::vector<OpenedInput> runs;
+  open_side(request.base, loading.input, runs);
+  const std::size_t base_runs = runs.size();
+  open_side(request.candidate, loading.input, runs);
+
+  loading.events.resize(1);
+  if (loading.events.front().empty()) loading.events.front() = event_in_every_run(runs);
+  if (!request.per.empty()) {
+    if (request.per == loading.events.front()) throw UsageError(request.per + " cannot be divided by itself");
+    loading.events.push_back(request.per);
+  }
+
+  std::vector<Profile> profiles;
+  profiles.reserve(runs.size());
+  const std::vector<Budget> none;
+  for (OpenedInput& run : runs) {
+    const bool is_base = profiles.size() < base_runs;
+    profiles.push_back(load_run(std::move(run), loading, is_base ? none : request.options.budgets.budgets));
+  }
+  CompareOptions options = request.options;
+  options.per_event = !request.per.empty();
+  return compare_profiles(std::span(profiles).first(base_runs), std::span(profiles).subspan(base_runs),
+                          options);
+}
+
+}  // namespace corr

@@ -1,0 +1,212 @@
+// SARIF 2.1.0, within what GitHub code scanning reads.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "model/diagnostic_text.h"
+#include "report/json_parts.h"
+#include "report/review/checkout.h"
+#include "report/review/review.h"
+#include "report/review/wording.h"
+
+namespace corr {
+namespace {
+
+constexpr std::size_t most_sarif_results = 5000;  // GitHub shows no more.
+
+struct SarifRule {
+  std::string_view id;
+  std::string_view level;
+  std::string_view summary;
+  std::string_view help;
+};
+
+constexpr SarifRule regression_rule{"regression", "error", "Events rose here by more than the noise",
+                                    "Run corr diff --by pc on the same inputs to find the instruction."};
+constexpr SarifRule suspicion_rule{"possible-regression", "note", "Events rose here, but it may be noise",
+                                   "Record more runs of each build, taking turns on one machine."};
+constexpr SarifRule budget_rule{"budget", "error", "A budget is broken",
+                                "Reduce the events here, or raise the limit in the budget file."};
+constexpr SarifRule hot_spot_rule{"hot-spot", "note", "Many events were sampled here",
+                                  "Run corr annotate on the same input to see the instructions."};
+
+// Braces would be read as placeholders, and operator[](int) as a link.
+Json sarif_message(std::string_view raw) {
+  const bool looks_like_link = raw.find("](") != std::string_view::npos;
+  std::string text;
+  for (const char letter : printable(raw)) {
+    if (letter == '{' || letter == '}') text += letter;
+    if (looks_like_link && (letter == '[' || letter == ']' || letter == '\\')) text += '\\';
+    text += letter;
+  }
+  return {{"text", text}};
+}
+
+std::string percent_encoded(std::string_view path) {
+  std::string uri;
+  for (const std::uint8_t byte : as_bytes(path)) {
+    const bool is_plain = (byte >= '-' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+                          byte == '_' || byte == '~';
+    uri += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+Json physical_location(const std::string& path, std::uint32_t line, bool in_checkout) {
+  Json artifact = {{"uri", (path.starts_with('/') ? "file://" : "") + percent_encoded(path)}};
+  if (in_checkout) artifact["uriBaseId"] = "%SRCROOT%";
+  Json location = {{"artifactLocation", std::move(artifact)}};
+  if (line != 0) location["region"] = {{"startLine", line}};
+  return location;
+}
+
+class SarifLog {
+ public:
+  SarifLog(const SarifOptions& options, std::initializer_list<SarifRule> rules)
+      : checkout_(options.source_root) {
+    for (const SarifRule& rule : rules) {
+      rules_.push_back({{"id", rule.id},
+                        {"shortDescription", {{"text", rule.summary}}},
+                        {"fullDescription", {{"text", fmt::format("{}. {}", rule.summary, rule.help)}}},
+                        {"help", {{"text", rule.help}}},
+                        {"defaultConfiguration", {{"level", rule.level}}},
+                        {"properties", {{"tags", {"performance"}}}}});
+    }
+  }
+
+  // `subject` is the event or budget. With the place's text it identifies the result when lines move.
+  void add(const SarifRule& rule, std::string_view subject, const Place& place, std::string_view message,
+           bool is_certain = true) {
+    if (results_.size() == most_sarif_results) {
+      ++left_out_;
+      return;
+    }
+    Json location = {{"physicalLocation", locate(place)}};
+    if (!place.function.empty()) {
+      location["logicalLocations"] =
+          Json::array({{{"fullyQualifiedName", printable(place.function)}, {"kind", "function"}}});
+    }
+    const std::string identity =
+        fmt::format("{}\n{}\n{}\n{}\n{}", rule.id, subject, place.name(), file_name_of(place.file),
+                    place.source.empty() ? std::to_string(place.line) : place.source);
+    const std::string fingerprint =
+        fmt::format("{:016x}:{}", stable_hash(identity), ++occurrences_[identity]);
+    results_.push_back({{"ruleId", rule.id},
+                        {"level", is_certain ? rule.level : "note"},
+                        {"message", sarif_message(message)},
+                        {"locations", Json::array({std::move(location)})},
+                        {"partialFingerprints", {{"corrPlace/v1", fingerprint}}}});
+  }
+
+  void write(std::ostream& out, Diagnostics diagnostics) const {
+    diagnostics.add(Severity::warning, "results_left_out", "results past the limit were left out", left_out_);
+    Json notifications = Json::array();
+    for (const Diagnostic& diagnostic : diagnostics) {
+      notifications.push_back({{"level", diagnostic.severity == Severity::note ? "note" : "warning"},
+                               {"message", sarif_message(describe(diagnostic))}});
+    }
+    const Json invocation = {{"executionSuccessful", true}, {"toolExecutionNotifications", notifications}};
+    const Json run = {
+        {"tool", {{"driver", {{"name", "corr"}, {"version", CORR_VERSION}, {"rules", rules_}}}}},
+        {"invocations", Json::array({invocation})},
+        {"results", results_}};
+    write_json(out, {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                     {"version", "2.1.0"},
+                     {"runs", Json::array({run})}});
+  }
+
+ private:
+  // A reviewer can act only on their own files, so inlined library code is shown where it was called.
+  Json locate(const Place& place) const {
+    std::vector<SourcePosition> chain{{.file = place.file, .line = place.line}};
+    chain.insert(chain.end(), place.inlined_in.begin(), place.inlined_in.end());
+    for (const SourcePosition& position : chain) {
+      if (const auto path = checkout_.find(position.file))
+        return physical_location(*path, position.line, true);
+    }
+    // GitHub refuses a result with no file.
+    if (place.file.empty()) return physical_location(place.image.empty() ? "unknown" : place.image, 0, false);
+    return physical_location(place.file, place.line, false);
+  }
+
+  Checkout checkout_;
+  Json rules_ = Json::array();
+  Json results_ = Json::array();
+  std::map<std::string, std::size_t> occurrences_;
+  std::size_t left_out_ = 0;
+};
+
+void add_sarif_budget(SarifLog& log, const BudgetResult& result) {
+  for (const BudgetUse& use : result.over) {
+    const bool has_place = !use.place.file.empty() || !use.place.image.empty();
+    BudgetResult alone{result.budget, result.file, result.event, result.unit, result.verdict, result.reason};
+    alone.value = use.value;
+    alone.over = {use};
+    log.add(budget_rule, result.budget.name,
+            has_place ? use.place : Place{.file = result.file, .line = result.budget.line},
+            "Budget " + describe_budget(alone), result.verdict == Verdict::regressed);
+  }
+}
+
+void add_sarif_changes(SarifLog& log, const Comparison& comparison) {
+  const auto add = [&](const SarifRule& rule, const ComparedRow& row, const ComparedRow& where) {
+    log.add(rule, comparison.after.event.requested, where.worst_line.value_or(where.place()),
+            describe_row(comparison, row) + ": " + describe_verdict(comparison, row));
+  };
+  for (const ComparedRow& row : comparison.rows) {
+    const Judgement& judgement = row.judgement;
+    if (judgement.verdict == Verdict::regressed) add(regression_rule, row, row);
+    if (judgement.verdict == Verdict::inconclusive && judgement.change > judgement.minimum_effect) {
+      add(suspicion_rule, row, row);
+    }
+  }
+  // A rise that is spread over many rows is shown at the one that rose most.
+  if (comparison.total.judgement.verdict == Verdict::regressed &&
+      comparison.count_of(Verdict::regressed) == 0) {
+    const auto largest = std::ranges::max_element(
+        comparison.rows, {}, [](const ComparedRow& row) { return row.judgement.change; });
+    add(regression_rule, comparison.total, largest == comparison.rows.end() ? comparison.total : *largest);
+  }
+}
+
+// A function's row stands on its hottest line.
+Place hot_spot_place(const HotSpots& report, const Row& row) {
+  Place place{.image = row.image, .offset = row.offset, .function = row.function};
+  if (row.hottest == LocationId::none) return place;
+  place.set_position(report.profile, report.profile.symbols[row.hottest].frames);
+  return place;
+}
+
+}  // namespace
+
+void write_comparison_sarif(std::ostream& out, const Comparison& comparison, const SarifOptions& options) {
+  SarifLog log(options, {regression_rule, suspicion_rule, budget_rule});
+  for (const BudgetResult& result : comparison.budgets) add_sarif_budget(log, result);
+  if (!comparison.across_platforms) add_sarif_changes(log, comparison);
+  log.write(out, comparison.diagnostics);
+}
+
+void write_hot_spots_sarif(std::ostream& out, const HotSpots& report, const SarifOptions& options) {
+  SarifLog log(options, {hot_spot_rule});
+  const EventCounts& event = report.event;
+  for (const Row& row : report.rows) {
+    const Place place = hot_spot_place(report, row);
+    std::string message =
+        fmt::format("{} of {} ({}) is in {}", format_share(report.share_of(row.tally)), event.requested,
+                    format_weight(row.tally.weight, event.unit), name_of_row(place, report.by));
+    if (!report.view.empty()) message += " (" + report.view + ")";
+    if (event.join && row.tally.joined_samples > 0) {
+      const bool is_coarse = report.by == GroupBy::function || report.by == GroupBy::image;
+      message += fmt::format("; {} joined, with {} confidence", counted(row.tally.joined_samples, "sample"),
+                             name_of(is_coarse ? event.join->confidence : event.join->pc_confidence));
+    }
+    log.add(hot_spot_rule, event.requested, place, message);
+  }
+  log.write(out, report.profile.recording.diagnostics);
+}
+
+}  // namespace corr

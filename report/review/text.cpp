@@ -1,0 +1,32 @@
+#include <ostream>
+
+#include "base/text.h"
+#include "report/review/review.h"
+#include "report/review/tables.h"
+#include "report/review/wording.h"
+
+namespace corr {
+
+void write_comparison_text(std::ostream& out, const Comparison& comparison, const TextStyle& style) {
+  const auto write_section = [&](const ReviewTable& table) {
+    if (!table.rows.empty()) out << '\n';
+    write_table(out, style, table.columns, table.rows);
+  };
+  for (const std::string& line : describe_comparison(comparison)) out << style.paint(line) << '\n';
+  write_section(table_of_changes(comparison));
+  if (comparison.has_baseline() && comparison.rows_omitted > 0) {
+    const std::string more = counted(comparison.rows_omitted, "more row") + "; --top 0 shows all.";
+    out << style.paint(more, Colour::dim) << '\n';
+  }
+  if (const std::string doubts = describe_doubts(comparison); !doubts.empty()) {
+    out << style.paint(doubts) << '\n';
+  }
+  write_section(table_of_budgets(comparison));
+
+  // Last, where a CI log is read from.
+  const Colour colour =
+      comparison.verdict == Verdict::unchanged ? Colour::bold : colour_of(comparison.verdict);
+  out << '\n' << style.paint(headline_of(comparison), colour) << '\n';
+}
+
+}  // namespace corr
