@@ -51,7 +51,7 @@ class RawTraceSource final : public Source {
   }
 
   void read(const ReadRequest& request, SampleSink& sink) override {
-    if (!has_maps_) {
+    if (!has_maps_ && (!request.events.empty() || request.trace_events)) {
       throw Error(recording().name, "is a raw Intel PT stream, which does not say what code it ran",
                   "Give its perf records with --sideband, or its process's maps with --pt-setup.");
     }

@@ -102,6 +102,7 @@ TEST_CASE("a sample inside a gap keeps its own PC") {
   Decoded decoded(recording.build(), scripted::code());
   REQUIRE(decoded.read(misses, {.place_in_trace = true}).samples.size() == 1);
   CHECK(decoded.placed.empty());
+  CHECK(decoded.read(misses, {.place_in_trace = true}).diagnostics() == "samples_not_in_trace=1 trace_overflow=1");
   CHECK(decoded.address_of(decoded.samples[0].location) == 0x1010);
 }
 

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/text.h"
+
 namespace corr::linuxperf::pt {
 namespace {
 
@@ -48,9 +50,13 @@ void GapLog::add(const GapLog& other) {
 }
 
 void GapLog::report(const Recording& recording, Diagnostics& diagnostics) const {
+  // Missing binaries are often many, and share one remedy.
+  const std::string missing = join(missing_binaries(recording), ", ");
   for (const auto& [gap, count] : gaps) {
     const GapText& text = gap_texts[value_of(gap.cause)];
-    std::string message = describe(gap, recording) + "; what ran in the gap is not counted";
+    std::string message = gap.cause == GapCause::missing_code ? fmt::format(fmt::runtime(text.what), missing)
+                                                              : describe(gap, recording);
+    message += "; what ran in the gap is not counted";
     if (!text.advice.empty()) message.append(". ").append(text.advice);
     diagnostics.add(text.severity, text.code, message, count);
   }

@@ -1,5 +1,6 @@
 #include "linuxperf/pt/decoder/placement.h"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
@@ -108,6 +109,14 @@ class SamplePlacer : public FlowListener {
   tsl::robin_map<std::pair<ImageId, FileOffset>, MemoryAccess, MixingHash> accesses_;
 };
 
+void note_unplaced(EventId event, std::uint64_t count, bool are_all, Recording& recording) {
+  constexpr std::string_view code = "samples_not_in_trace";
+  const std::string message = "samples of " + recording.events[event].name + " could not be placed in the decoded trace, and are reported as recorded";
+  // A repeated read meets the same ones.
+  if (std::ranges::find(recording.diagnostics, message, &Diagnostic::message) != recording.diagnostics.end()) return;
+  recording.diagnostics.add(are_all ? Severity::warning : Severity::note, code, message, count);
+}
+
 }  // namespace
 
 GapLog deliver_placed_samples(const Decoding& decoding, const std::vector<Sample>& samples,
@@ -118,9 +127,13 @@ GapLog deliver_placed_samples(const Decoding& decoding, const std::vector<Sample
 
   std::vector<bool> is_placed(samples.size());
   for (const SamplePosition& position : positions.found) is_placed[position.sample] = true;
+  std::map<EventId, std::uint64_t> unplaced;
   for (std::size_t index = 0; index < samples.size(); ++index) {
-    if (!is_placed[index]) sink.sample(samples[index]);
+    if (is_placed[index]) continue;
+    ++unplaced[samples[index].event];
+    sink.sample(samples[index]);
   }
+  for (const auto& [event, count] : unplaced) note_unplaced(event, count, positions.found.empty(), locations.recording());
   return positions.log;
 }
 
