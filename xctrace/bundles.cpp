@@ -1,38 +1,68 @@
 // Opens a recording that is given as a .trace bundle.
+#include <sys/stat.h>
+
 #include <filesystem>
 
 #include "base/error.h"
+#include "xctrace/bundle/native_reader.h"
+#include "xctrace/differences.h"
 #include "xctrace/instruments.h"
 
 namespace corr::xctrace {
 namespace {
 
-Error bundles_unsupported(const std::string& name) {
-  return {name, "this build cannot read .trace bundles", "Export its tables with `xctrace export`."};
+ExportTool required_tool(const std::string& folder, const BundleOptions& bundle, std::string_view advice) {
+  const std::optional<ExportTool> tool = ExportTool::find(bundle.xctrace, folder);
+  if (!tool) throw Error(folder, "xctrace is not on PATH; it comes with Xcode, on macOS only", advice);
+  return *tool;
+}
+
+std::unique_ptr<Source> read_folder(const std::string& folder, const OpenOptions& options, const ExportTool* fallback) {
+  std::unique_ptr<Source> source = read_natively(folder, *files_in_folder(folder), options, fallback);
+  struct stat status{};
+  if (::stat(folder.c_str(), &status) == 0) source->recording().facts.file_modified = status.st_mtime;
+  return source;
 }
 
 }  // namespace
 
 bool is_bundle(const std::string& folder) {
-  std::error_code error;
-  return std::filesystem::exists(folder + "/form.template", error) ||
-         std::filesystem::exists(folder + "/corespace", error);
+  std::error_code absent;
+  const auto has = [&](const char* name) { return std::filesystem::exists(folder + name, absent); };
+  return has("/form.template") || has("/corespace") || has("/Trace1.run");
 }
 
 bool is_zip(const InputFile& file) {
   return file.start(4) == "PK\3\4";
 }
 
-std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions&, const BundleOptions&) {
-  throw bundles_unsupported(folder);
+std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions& options, const BundleOptions& bundle) {
+  if (bundle.reader == BundleReader::xctrace) {
+    return required_tool(folder, bundle, "Leave out --reader, or name the program with --xctrace.").read(options);
+  }
+  const auto tool = bundle.reader == BundleReader::native ? std::nullopt : ExportTool::find(bundle.xctrace, folder);
+  return read_folder(folder, options, tool ? &*tool : nullptr);
 }
 
-std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptions&, const BundleOptions&) {
-  throw bundles_unsupported(zip.name());
+std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptions& options, const BundleOptions& bundle) {
+  if (bundle.reader == BundleReader::xctrace) {
+    throw Error(zip.name(), "xctrace cannot read a zip", "Unzip it, or leave out --reader.");
+  }
+  std::unique_ptr<Source> source = read_natively(zip.name(), *files_in_zip(zip), options, nullptr);
+  if (zip.modified() != 0) source->recording().facts.file_modified = zip.modified();
+  return source;
 }
 
-Verification verify_bundle(const std::string& folder, const OpenOptions&, const BundleOptions&) {
-  throw bundles_unsupported(folder);
+Verification verify_bundle(const std::string& folder, const OpenOptions& options, const BundleOptions& bundle) {
+  if (!is_bundle(folder)) {
+    throw Error(folder, "it is not a .trace bundle, which is all that can be read in two ways", "Name the bundle's folder, unzipped.");
+  }
+  const ExportTool tool = required_tool(folder, bundle, "Verify the bundle on a Mac, or name the program with --xctrace.");
+  OpenOptions both = options;
+  both.stacks = true;
+  const std::unique_ptr<Source> native = read_folder(folder, both, nullptr);
+  both.run = native->recording().run;
+  return compare_readings(*native, *tool.read(both));
 }
 
 }  // namespace corr::xctrace

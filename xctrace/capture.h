@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "model/recording.h"
 #include "xctrace/table.h"
 #include "xctrace/values.h"
@@ -30,6 +31,13 @@ struct CapturedRun {
   std::vector<Mapping> mappings;
   Diagnostics diagnostics;
 };
+
+// The CPU that a line of the recording settings names; empty if it names none.
+inline std::string cpu_named_by(std::string_view setting) {
+  constexpr std::string_view label = "CPU Name:";
+  setting = trim(setting);
+  return std::string(setting.starts_with(label) ? trim(setting.substr(label.size())) : "");
+}
 
 struct Capture {
   std::string name;

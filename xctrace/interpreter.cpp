@@ -231,7 +231,7 @@ class Interpreter {
 };
 
 // Returns what is wrong with the first table whose stacks cannot be read, or nothing.
-std::string report_unreadable_rows(const CapturedRun& run, const Values& values, Diagnostics& diagnostics) {
+std::string report_unreadable_rows(const CapturedRun& run, Diagnostics& diagnostics) {
   std::string first_problem;
   for (const Table& table : run.tables) {
     diagnostics.add(Severity::damage, "damaged_rows",
@@ -241,7 +241,7 @@ std::string report_unreadable_rows(const CapturedRun& run, const Values& values,
     std::string problem;
     if (table.unknown_stacks > 0) {
       problem = fmt::format("{} rows hold their stacks as <{}>, in a form that corr does not know",
-                            table.spec.name, values.text(table.unknown_stack_type));
+                            table.spec.name, table.unknown_stack_type);
     } else if (!table.has_stack_column()) {
       problem = fmt::format("{} rows have no column that corr knows as a stack", table.spec.name);
     } else {
@@ -288,7 +288,7 @@ std::unique_ptr<StoredSource> interpret(Capture& capture, std::uint32_t run, boo
     if (table.rows.empty() || table.rows.back().time == no_time) continue;
     recording.facts.duration = std::max(recording.facts.duration, table.rows.back().time + 1);
   }
-  const std::string problem = report_unreadable_rows(captured, capture.values, recording.diagnostics);
+  const std::string problem = report_unreadable_rows(captured, recording.diagnostics);
   const std::vector<Mapping> loads = mappings_from_dyld(captured, capture.values);
   captured.mappings.insert(captured.mappings.end(), loads.begin(), loads.end());
   Interpreter(captured, capture.values, wants_stacks, *source).interpret();

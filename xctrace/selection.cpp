@@ -9,12 +9,6 @@
 namespace corr::xctrace {
 namespace {
 
-// Guided mode's raw counter tables have neither stacks nor names for their counters.
-bool is_guided_by_product(const TableSpec& spec) {
-  const Schema schema = spec.schema();
-  return (schema == Schema::raw_pmi || schema == Schema::raw_counters) && !spec.list("counting-mode").empty();
-}
-
 bool hold_same_samples(const Table& a, const Table& b) {
   const Trigger trigger = trigger_of(a.spec, a.weighs_time);
   if (trigger != trigger_of(b.spec, b.weighs_time)) return false;
@@ -26,6 +20,11 @@ bool hold_same_samples(const Table& a, const Table& b) {
 }
 
 }  // namespace
+
+bool is_guided_by_product(const TableSpec& spec) {
+  const Schema schema = spec.schema();
+  return (schema == Schema::raw_pmi || schema == Schema::raw_counters) && !spec.list("counting-mode").empty();
+}
 
 Trigger trigger_of(const TableSpec& spec, bool weighs_time) {
   switch (spec.schema()) {

@@ -17,6 +17,9 @@ Trigger trigger_of(const TableSpec& spec, bool weighs_time);
 // The event that triggers a Trigger::counter table; empty if unknown.
 std::string trigger_event_of(const TableSpec& spec);
 
+// Guided mode's raw counter tables have neither stacks nor names for their counters.
+bool is_guided_by_product(const TableSpec& spec);
+
 // Whether `derived` was computed from `raw`.
 bool derives_from(const TableSpec& derived, bool weighs_time, const TableSpec& raw);
 

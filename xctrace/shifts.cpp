@@ -8,7 +8,7 @@
 namespace corr::xctrace {
 namespace {
 
-constexpr std::size_t rows_to_examine = 4096;
+
 constexpr std::uint64_t instruction_mask = ~std::uint64_t{3};
 
 template <typename Visit>

@@ -8,6 +8,9 @@
 
 namespace corr::xctrace {
 
+// Of each table.
+inline constexpr std::size_t rows_to_examine = 4096;
+
 class Shifts {
  public:
   // Measures the shifts in the run's own rows where it can.

@@ -85,7 +85,7 @@ Table::Table(TableSpec table_spec, std::span<const Column> columns)
       {kdebug_class, "class"},  {kdebug_subclass, "subclass"},
       {kdebug_code, "code"},    {argument1, "arg1"},
       {argument2, "arg2"},      {argument3, "arg3"},
-      {string_id, "string-id"}, {string, "string"},
+      {string_id, "raw-string-id"}, {string, "raw-string"},
   };
   static constexpr Clue types[] = {
       {time, "sample-time"},   {time, "event-time"},        {thread, "thread"},       {core, "core"},
@@ -103,6 +103,9 @@ Table::Table(TableSpec table_spec, std::span<const Column> columns)
   assign(mnemonics, &Column::mnemonic);
   assign(types, &Column::type);
   if (schema == Schema::guided || schema == Schema::raw_guided) find_guided_columns(columns);
+  for (const auto& [role, index] : roles_) {
+    if (role == stack) unknown_stack_type = columns[index].type;
+  }
 }
 
 // Only some mnemonics of these tables are public. Their last integer is the PC; the event is the first
@@ -148,7 +151,8 @@ void Table::add_row(std::span<const Cell> cells, Values& values) {
   } else if (schema == Schema::kdebug) {
     add_image_load(cells_);
   } else if (schema == Schema::kdebug_strings) {
-    strings[cells_[string_id].value] = cells_[string].index_if(CellKind::text);
+    // A string's id comes again, with no text, when it is released.
+    if (cells_[string].kind == CellKind::text) strings[cells_[string_id].value] = cells_[string].index_if(CellKind::text);
   } else {
     add_sample(cells_, values);
   }
@@ -170,6 +174,10 @@ void Table::add_sample(const Cells& cells, Values& values) {
     row.core = static_cast<CoreId>(cells[core].value);
   }
   row.thread = cells[thread].index_if(CellKind::thread);
+  if (row.thread != no_index) {
+    if (row.thread >= has_thread.size()) has_thread.resize(values.threads.size());
+    has_thread[row.thread] = true;
+  }
   row.stack = cells[stack].index_if(CellKind::backtrace);
   row.kernel_stack = cells[kernel_stack].index_if(CellKind::backtrace);
   row.counters = cells[counters].index_if(CellKind::list);
@@ -183,9 +191,9 @@ void Table::add_sample(const Cells& cells, Values& values) {
   const Cell& name = cells[event];
   row.event = (name.is_number() ? values.add_text(fmt::format("counter{}", name.value)) : name)
                   .index_if(CellKind::text);
-  if (cells[stack].kind == CellKind::unknown) {
+  if (row.stack == no_index && cells[stack].kind != CellKind::absent) {
     ++unknown_stacks;
-    unknown_stack_type = static_cast<Index>(cells[stack].value);
+    if (cells[stack].kind == CellKind::unknown) unknown_stack_type = values.text(static_cast<Index>(cells[stack].value));
   }
 }
 

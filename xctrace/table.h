@@ -96,10 +96,12 @@ class Table {
   std::vector<ImageLoad> image_loads;
   std::map<std::uint64_t, Index> strings;
 
+  std::vector<bool> has_thread;  // By Values::threads.
   bool weighs_time = false;
+  bool is_partial = false;  // Its store is cut short.
   std::uint64_t broken_rows = 0;
   std::uint64_t unknown_stacks = 0;
-  Index unknown_stack_type = no_index;
+  std::string unknown_stack_type;
 
  private:
   enum Role : std::uint8_t {

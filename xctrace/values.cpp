@@ -3,9 +3,16 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "xctrace/limits.h"
 
 namespace corr::xctrace {
+
+std::string plain_uuid(std::string_view text) {
+  std::string digits = to_lower(text);
+  std::erase(digits, '-');
+  return digits;
+}
 
 Cell Values::add_text(std::string_view text) {
   if (const auto found = text_ids_.find(text); found != text_ids_.end())

@@ -54,6 +54,9 @@ struct Binary {
   std::uint64_t load_address = 0;
 };
 
+// "9F682DCF-340C-..." as Binary::uuid spells it.
+std::string plain_uuid(std::string_view text);
+
 // An address with what Instruments knew about it. Names are texts.
 struct Frame {
   std::uint64_t address = 0;

@@ -50,11 +50,7 @@ std::string thread_name_in(std::string_view label, std::uint64_t tid) {
 
 }  // namespace
 
-std::string plain_uuid(std::string_view text) {
-  std::string digits = to_lower(text);
-  std::erase(digits, '-');
-  return digits;
-}
+
 
 void CellReader::define(std::uint64_t id, Cell cell) {
   if (id > kinds_by_id_.size() + limits::nesting) {

@@ -46,7 +46,4 @@ class CellReader {
   tsl::robin_map<std::uint64_t, Cell, MixingHash> outliers_;
 };
 
-// "9F682DCF-340C-..." as lower-case digits.
-std::string plain_uuid(std::string_view text);
-
 }  // namespace corr::xctrace

@@ -50,10 +50,8 @@ std::optional<std::int64_t> parse_date(std::string_view text) {
 }
 
 std::string cpu_named_in(pugi::xml_node summary) {
-  constexpr std::string_view prefix = "CPU Name:";
-  const pugi::xml_node value =
-      summary.find_node([&](pugi::xml_node node) { return trim(node.child_value()).starts_with(prefix); });
-  return value ? std::string(trim(trim(value.child_value()).substr(prefix.size()))) : std::string();
+  const auto names_cpu = [](pugi::xml_node node) { return !cpu_named_by(node.child_value()).empty(); };
+  return cpu_named_by(summary.find_node(names_cpu).child_value());
 }
 
 TableSpec spec_of_listed_table(pugi::xml_node table) {

@@ -63,8 +63,7 @@ std::vector<Column> usual_columns_of(Schema schema) {
 
 class ExportReader::FileReader {
  public:
-  FileReader(ExportReader& owner, const InputFile& file, std::optional<std::uint32_t> run)
-      : owner_(owner), capture_(owner.capture_), file_(file), forced_run_(run), cells_(capture_.values) {}
+  FileReader(ExportReader& owner, const InputFile& file, const std::optional<Request>& request) : owner_(owner), capture_(owner.capture_), file_(file), request_(request), cells_(capture_.values) {}
 
   // While one batch of pieces is decoded, in order, the next is parsed and the one after that is cut.
   void read() {
@@ -157,7 +156,8 @@ class ExportReader::FileReader {
 
   void start_table_without_schema() {
     const TableSpec* listed = listed_at_position(run_number({}));
-    const std::string name = listed != nullptr ? listed->name : last_schema_;
+    std::string name = listed != nullptr ? listed->name : last_schema_;
+    if (request_) name = request_->table;
     const auto known = schemas_.find(name);
     start_table(name, known != schemas_.end() ? known->second : usual_columns_of(schema_named(name)));
   }
@@ -172,7 +172,7 @@ class ExportReader::FileReader {
   // run[N] is a position to XPath, but it may be meant as the run's number. They differ once a run is
   // deleted.
   std::uint32_t run_number(std::string_view table_name) const {
-    if (forced_run_) return *forced_run_;
+    if (request_) return request_->run;
     const std::vector<std::uint32_t>& listed = owner_.listed_runs_;
     const std::uint32_t written =
         number_in_xpath(xpath_, "run[").value_or(listed.empty() ? 1 : listed.back());
@@ -227,7 +227,7 @@ class ExportReader::FileReader {
   ExportReader& owner_;
   Capture& capture_;
   const InputFile& file_;
-  std::optional<std::uint32_t> forced_run_;
+  const std::optional<Request>& request_;
   CellReader cells_;
 
   std::map<std::string, std::vector<Column>> schemas_;
@@ -245,9 +245,9 @@ std::string opening_text_of(const InputFile& file) {
   return std::string(trim(decode_text(file.start(enough))));
 }
 
-void ExportReader::read(const InputFile& file, std::optional<std::uint32_t> run) {
-  try {
-    FileReader(*this, file, run).read();
+void ExportReader::read(const InputFile& file, const std::optional<Request>& request) {
+ try {
+    FileReader(*this, file, request).read();
   } catch (const Malformed& error) {
     throw Error(file.name(), error.cause(), "Check that it is the unchanged output of `xctrace export`.");
   }

@@ -18,14 +18,25 @@ class ExportReader {
   ExportReader(Capture& capture, OpenOptions options) : capture_(capture), options_(std::move(options)) {}
 
   // Read tables of contents first: they name the tables that follow. Damage ends the file with a diagnostic;
-  // input past a limit throws Error. If `run` is given, the file's tables belong to it whatever they say.
-  void read(const InputFile& file, std::optional<std::uint32_t> run = std::nullopt);
+  // input past a limit throws Error.
+  void read(const InputFile& file) { read(file, std::nullopt); }
+
+  // For a file that corr asked xctrace for, so that its run and table are known whatever it says.
+  void read_table(const InputFile& file, std::uint32_t run, const std::string& table) {
+    read(file, Request{run, table});
+  }
 
   // What the files held that is of no use to corr.
   const std::vector<std::string>& ignored() const { return ignored_; }
 
  private:
   class FileReader;
+  struct Request {
+    std::uint32_t run = 0;
+    std::string table;
+  };
+
+  void read(const InputFile& file, const std::optional<Request>& request);
 
   Capture& capture_;
   OpenOptions options_;

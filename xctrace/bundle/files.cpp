@@ -1,0 +1,130 @@
+#include "xctrace/bundle/files.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/compression.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "xctrace/limits.h"
+
+namespace corr::xctrace {
+namespace {
+
+// No file that Instruments leaves uncompressed starts with 0x78.
+bool starts_zlib_stream(Bytes start) {
+  return start.size() >= 2 && start[0] == 0x78 && (start[0] << 8 | start[1]) % 31 == 0;
+}
+
+class FolderFiles final : public BundleFiles {
+ public:
+  explicit FolderFiles(const std::string& folder) : top_(folder) {}
+
+  std::vector<std::string> list(const std::string& folder) const override {
+    std::vector<std::string> names;
+    if (type_of(folder) != std::filesystem::file_type::directory) return names;
+    std::error_code failure;
+    for (std::filesystem::directory_iterator entry(top_ / folder, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+      names.push_back(entry->path().filename());
+    }
+    if (failure) throw Malformed(fmt::format("{} cannot be listed ({})", folder, failure.message()));
+    return names;
+  }
+
+  std::optional<std::uint64_t> stored_size(const std::string& path) const override {
+    if (type_of(path) != std::filesystem::file_type::regular) return std::nullopt;
+    std::error_code failure;
+    const std::uint64_t size = std::filesystem::file_size(top_ / path, failure);
+    return failure ? std::nullopt : std::optional(size);
+  }
+
+ private:
+  // Every step is examined, so that neither a link nor `..` leads out of the bundle.
+  std::filesystem::file_type type_of(const std::string& path) const {
+    std::filesystem::path reached = top_;
+    auto type = std::filesystem::file_type::directory;
+    for (const std::string_view step : split(path, '/')) {
+      if (type != std::filesystem::file_type::directory || step.empty() || step == "..") {
+        return std::filesystem::file_type::not_found;
+      }
+      std::error_code failure;
+      type = std::filesystem::symlink_status(reached /= step, failure).type();
+      if (failure == std::errc::permission_denied) {
+        throw Malformed(fmt::format("{} cannot be reached ({})", path, failure.message()));
+      }
+    }
+    return type;
+  }
+
+  void stream_stored(const std::string& path, const Consumer& consume) const override {
+    constexpr std::uint64_t piece_size = std::uint64_t{64} << 10;
+    if (stored_size(path) == 0) return;
+    const InputFile file = open(path);
+    std::vector<std::uint8_t> buffer(std::min(piece_size, file.size()));
+    for (std::uint64_t position = 0; position < file.size(); position += buffer.size()) {
+      if (!consume(Bytes(buffer).first(file.read_at(position, buffer)))) return;
+    }
+  }
+
+  InputFile open(const std::string& path) const {
+    try {
+      return InputFile::open_raw(top_ / path);
+    } catch (const Error& error) {
+      throw Malformed(fmt::format("{}: {}", path, error.cause()));
+    }
+  }
+
+  std::filesystem::path top_;
+};
+
+}  // namespace
+
+bool BundleFiles::stream(const std::string& path, const Consumer& consume) const {
+  const std::optional<std::uint64_t> size = stored_size(path);
+  if (!size) throw Malformed(path + " is missing");
+  std::unique_ptr<Decompressor> inflater;
+  std::uint64_t delivered = 0;
+  bool is_first = true;
+  bool wants_more = true;
+  const Decompressor::Consumer deliver = [&](Bytes piece) {
+    delivered += piece.size();
+    if (delivered > limits::grown(*size)) {
+      throw Malformed(fmt::format("{} inflates past the limit of {} times its size", path, limits::growth_ratio));
+    }
+    wants_more = wants_more && consume(piece);
+  };
+  stream_stored(path, [&](Bytes stored) {
+    if (std::exchange(is_first, false) && starts_zlib_stream(stored)) {
+      inflater = Decompressor::create(Compression::zlib);
+    }
+    if (!inflater) deliver(stored);
+    // Padding inflates a thousandfold, so small steps keep a consumer that has enough from waiting.
+    constexpr std::size_t step = std::size_t{16} << 10;
+    for (std::size_t start = 0; inflater && wants_more && start < stored.size(); start += step) {
+      inflater->feed(stored.subspan(start, std::min(step, stored.size() - start)), deliver);
+    }
+    return wants_more;
+  });
+  return !wants_more || !inflater || inflater->finished();
+}
+
+std::string BundleFiles::read(const std::string& path, std::uint64_t limit) const {
+  std::string content;
+  const bool is_whole = stream(path, [&](Bytes piece) {
+    if (piece.size() > limit - content.size()) {
+      throw Malformed(fmt::format("{} is larger than the limit of {} MiB", path, limit / limits::mebibyte));
+    }
+    content += as_text(piece);
+    return true;
+  });
+  if (!is_whole) throw Malformed(path + " is cut short");
+  return content;
+}
+
+std::unique_ptr<BundleFiles> files_in_folder(const std::string& folder) {
+  return std::make_unique<FolderFiles>(folder);
+}
+
+}  // namespace corr::xctrace

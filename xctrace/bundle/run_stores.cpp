@@ -1,0 +1,200 @@
+#include "xctrace/bundle/run_stores.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "xctrace/limits.h"
+#include "xctrace/selection.h"
+#include "xctrace/shifts.h"
+
+namespace corr::xctrace {
+namespace {
+
+constexpr std::uint64_t all_rows = UINT64_MAX;
+
+struct UsedColumn {
+  std::size_t index;
+  StoredColumn stored;
+  StoredType type;
+};
+
+std::uint64_t rows_with_stacks(const Table& table) {
+  return table.has_stack_column() ? table.rows.size() - table.unknown_stacks : 0;
+}
+
+}  // namespace
+
+RunStores::RunStores(const BundleFiles& files, std::uint32_t number, CapturedRun& run, Values& values,
+                     const OpenOptions& options)
+    : files_(files), folder_(fmt::format("corespace/run{}/core", number)), run_(run), values_(values), options_(options) {
+  std::vector<std::string> names = files.list(folder_ + "/stores");
+  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
+  for (const std::string& name : names) {
+    if (!name.starts_with("indexed-store-")) continue;
+    const std::string folder = fmt::format("{}/stores/{}", folder_, name);
+    try {
+      stores_.push_back({spec_of_store(files, folder), folder});
+      run.listed.push_back(stores_.back().spec);
+    } catch (const Malformed& error) {
+      report_damage("a", error.cause());
+    }
+  }
+}
+
+void RunStores::report_damage(std::string_view table, std::string_view cause) {
+  run_.diagnostics.add(Severity::damage, "damaged_store", fmt::format("{} table cannot be read: {}", table, cause));
+}
+
+CellDecoder& RunStores::decoder() {
+  if (!decoder_) decoder_.emplace(files_, folder_ + "/uniquing", options_.stacks, values_);
+  return *decoder_;
+}
+
+std::optional<Table> RunStores::read_table(const Listed& listed, std::uint64_t most_rows) try {
+  const Store store(files_, listed.folder);
+  std::vector<Column> columns;
+  for (const StoredColumn& column : store.columns()) columns.push_back({column.mnemonic, exported_type_of(column.type)});
+  Table table(listed.spec, columns);
+  table.origin = listed.folder;
+  if (store.row_count() == 0) return table;
+
+  std::vector<UsedColumn> used;
+  for (const std::size_t index : table.used_columns()) {
+    used.push_back({index, store.columns()[index], stored_type_of(store.columns()[index].type)});
+  }
+  CellDecoder& cell_decoder = decoder();
+  std::vector<Cell> cells(columns.size());
+  const std::uint64_t total = std::min(most_rows, store.row_count().value_or(0));
+  std::uint64_t done = 0;
+  const bool is_whole = store.read_rows(most_rows, [&](const std::uint8_t* row, std::size_t count) {
+    for (const std::uint8_t* end = row + count * store.row_size(); row != end; row += store.row_size()) {
+      for (const UsedColumn& column : used) cells[column.index] = cell_decoder.decode(column.type, column.stored.value_in(row));
+      table.add_row(cells, values_);
+    }
+    done += count;
+    if (most_rows == all_rows && holds_samples(table.schema)) options_.progress("reading", done, std::max(done, total));
+  });
+  if (!is_whole) {
+    run_.diagnostics.add(Severity::damage, "truncated",
+                         fmt::format("the {} table is cut short after {}", table.spec.name, counted(done, "row")));
+  }
+  table.is_partial = !is_whole;
+  return table;
+} catch (const Malformed& error) {
+  report_damage("the " + listed.spec.name, error.cause());
+  return std::nullopt;
+}
+
+void RunStores::read_all(const std::function<bool(const TableSpec&)>& is_wanted) {
+  for (const Listed& listed : stores_) {
+    if (!is_wanted(listed.spec)) continue;
+    if (auto table = read_table(listed, all_rows)) run_.tables.push_back(std::move(*table));
+  }
+}
+
+// A raw table stands in for a derived one that is missing or spoilt. Otherwise its first rows are enough, to
+// measure the derived table's shift.
+void RunStores::read_raw(const Listed& listed) {
+  const auto is_spoilt_copy = [&](const Table& table) {
+    const bool is_spoilt = table.is_partial || table.broken_rows > 0 || rows_with_stacks(table) < table.rows.size();
+    return is_spoilt && derives_from(table.spec, table.weighs_time, listed.spec);
+  };
+  const bool may_replace = std::ranges::any_of(run_.tables, is_spoilt_copy);
+  const bool is_needed = may_replace || !is_superseded(listed.spec, run_.tables);
+  std::optional<Table> raw = read_table(listed, is_needed ? all_rows : rows_to_examine);
+  if (!raw) return;
+  std::erase_if(run_.tables, [&](const Table& table) {
+    if (!is_spoilt_copy(table) || rows_with_stacks(table) >= rows_with_stacks(*raw)) return false;
+    run_.diagnostics.add(Severity::warning, "raw_table_used",
+                         fmt::format("the {} table cannot be read in full, so its samples come from {}",
+                                     table.spec.name, listed.spec.name));
+    return true;
+  });
+  run_.tables.push_back(std::move(*raw));
+}
+
+void RunStores::read_samples() {
+  read_all([](const TableSpec& spec) { return holds_samples(spec.schema()) && !is_raw(spec.schema()); });
+  std::vector<const Listed*> raw;
+  for (const Listed& listed : stores_) {
+    if (is_raw(listed.spec.schema())) raw.push_back(&listed);
+  }
+  // Whether guided mode's by-products are needed depends on the other tables.
+  std::ranges::stable_partition(raw, [](const Listed* listed) { return !is_guided_by_product(listed->spec); });
+  for (const Listed* listed : raw) read_raw(*listed);
+  const bool has_samples = std::ranges::any_of(run_.tables, [](const Table& table) { return !table.rows.empty(); });
+  read_all([&](const TableSpec& spec) { return has_samples && spec.schema() == Schema::switch_readings; });
+}
+
+void RunStores::read_image_loads() {
+  read_all(lists_images);
+}
+
+// Only names are read this way, and the samples are whole without them.
+void RunStores::visit_rows(std::string_view schema, std::string_view key, std::string_view value, const PairVisitor& visit) try {
+  for (const Listed& listed : stores_) {
+    if (listed.spec.name != schema) continue;
+    const Store store(files_, listed.folder);
+    const StoredColumn keys = store.column(key);
+    const StoredColumn values = store.column(value);
+    store.read_rows(all_rows, [&](const std::uint8_t* row, std::size_t count) {
+      for (; count > 0; --count, row += store.row_size()) visit(keys.value_in(row), values.value_in(row));
+    });
+  }
+} catch (const Malformed& error) {
+  run_.diagnostics.add(Severity::warning, "names_unreadable",
+                       fmt::format("threads or processes lack their names: {}", error.cause()));
+}
+
+void RunStores::name_threads(std::map<std::uint32_t, std::string> process_names) {
+  if (!decoder_) return;
+  visit_rows("process-info", "pid", "process-name", [&](std::uint64_t pid, std::uint64_t name) {
+    if (!decoder_->text(name).empty()) process_names[static_cast<std::uint32_t>(pid)] = decoder_->text(name);
+  });
+  std::map<std::optional<std::uint64_t>, std::string_view> thread_names;
+  // A name's cell holds the text in its high half and the thread in its low half.
+  const auto add_name = [&](std::uint64_t is_main, std::uint64_t name) {
+    const std::string_view text = is_main == 1 ? "Main Thread" : decoder_->text(name >> 32);
+    if (!text.empty()) thread_names[decoder_->tid_of(static_cast<std::uint32_t>(name))] = text;
+  };
+  visit_rows("thread-name", {}, "name", add_name);
+  visit_rows("developer-thread-name-update", {}, "thread-name", add_name);
+  visit_rows("thread-info", "main-thread", "name", add_name);
+  for (Thread& thread : values_.threads) {
+    if (thread.name.empty()) thread.name = thread_names[thread.tid];
+    if (thread.process.empty() && thread.pid) thread.process = process_names[*thread.pid];
+  }
+}
+
+std::vector<std::string> RunStores::unstored_tables() {
+  const std::string path = folder_ + "/table-manager/tables.plist";
+  try {
+    if (files_.has(path)) {
+      const Plist tables(path, files_.read(path, limits::bundle_file_size));
+      for (const Plist::Value& details : tables.top()["root"]["tableDetails"].unnamed_fields()) {
+        TableSpec spec = spec_in(details["spec"]);
+        if (!holds_samples(spec.schema()) || std::ranges::count(run_.listed, spec.name, &TableSpec::name) > 0) continue;
+        run_.listed.push_back(std::move(spec));
+      }
+    }
+  } catch (const Malformed& error) {
+    run_.diagnostics.add(Severity::warning, "table_list_unreadable",
+                         fmt::format("a missing table would go unnoticed: {}", error.cause()));
+  }
+  std::vector<std::string> unstored;
+  for (const std::string& name : tables_worth_exporting(run_.listed)) {
+    const TableSpec& spec = *std::ranges::find(run_.listed, name, &TableSpec::name);
+    // Guided mode may compute its tables only when Instruments opens the bundle, leaving their stores empty.
+    const auto has_its_samples = [&](const Table& table) {
+      if (table.spec.name == name) return !table.rows.empty() || spec.schema() != Schema::guided;
+      return !table.rows.empty() && derives_from(spec, false, table.spec);
+    };
+    if (holds_samples(spec.schema()) && std::ranges::none_of(run_.tables, has_its_samples)) unstored.push_back(name);
+  }
+  return unstored;
+}
+
+}  // namespace corr::xctrace
