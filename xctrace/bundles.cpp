@@ -17,7 +17,8 @@ ExportTool required_tool(const std::string& folder, const BundleOptions& bundle,
   return *tool;
 }
 
-std::unique_ptr<Source> read_folder(const std::string& folder, const OpenOptions& options, const ExportTool* fallback) {
+std::unique_ptr<Source> read_folder(const std::string& folder, const OpenOptions& options,
+                                    const ExportTool* fallback) {
   std::unique_ptr<Source> source = read_natively(folder, *files_in_folder(folder), options, fallback);
   struct stat status{};
   if (::stat(folder.c_str(), &status) == 0) source->recording().facts.file_modified = status.st_mtime;
@@ -36,15 +37,19 @@ bool is_zip(const InputFile& file) {
   return file.start(4) == "PK\3\4";
 }
 
-std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions& options, const BundleOptions& bundle) {
+std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions& options,
+                                    const BundleOptions& bundle) {
   if (bundle.reader == BundleReader::xctrace) {
-    return required_tool(folder, bundle, "Leave out --reader, or name the program with --xctrace.").read(options);
+    return required_tool(folder, bundle, "Leave out --reader, or name the program with --xctrace.")
+        .read(options);
   }
-  const auto tool = bundle.reader == BundleReader::native ? std::nullopt : ExportTool::find(bundle.xctrace, folder);
+  const auto tool =
+      bundle.reader == BundleReader::native ? std::nullopt : ExportTool::find(bundle.xctrace, folder);
   return read_folder(folder, options, tool ? &*tool : nullptr);
 }
 
-std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptions& options, const BundleOptions& bundle) {
+std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptions& options,
+                                           const BundleOptions& bundle) {
   if (bundle.reader == BundleReader::xctrace) {
     throw Error(zip.name(), "xctrace cannot read a zip", "Unzip it, or leave out --reader.");
   }
@@ -53,11 +58,14 @@ std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptio
   return source;
 }
 
-Verification verify_bundle(const std::string& folder, const OpenOptions& options, const BundleOptions& bundle) {
+Verification verify_bundle(const std::string& folder, const OpenOptions& options,
+                           const BundleOptions& bundle) {
   if (!is_bundle(folder)) {
-    throw Error(folder, "it is not a .trace bundle, which is all that can be read in two ways", "Name the bundle's folder, unzipped.");
+    throw Error(folder, "it is not a .trace bundle, which is all that can be read in two ways",
+                "Name the bundle's folder, unzipped.");
   }
-  const ExportTool tool = required_tool(folder, bundle, "Verify the bundle on a Mac, or name the program with --xctrace.");
+  const ExportTool tool =
+      required_tool(folder, bundle, "Verify the bundle on a Mac, or name the program with --xctrace.");
   OpenOptions both = options;
   both.stacks = true;
   const std::unique_ptr<Source> native = read_folder(folder, both, nullptr);

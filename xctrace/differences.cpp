@@ -37,7 +37,8 @@ class PlainSamples final : SampleSink {
 
  private:
   void sample(const Sample& sample) override {
-    PlainSample& plain = samples.emplace_back(PlainSample{.time = sample.time, .core = sample.core, .weight = sample.weight});
+    PlainSample& plain =
+        samples.emplace_back(PlainSample{.time = sample.time, .core = sample.core, .weight = sample.weight});
     if (sample.thread != ThreadId::none) plain.tid = recording_.threads[sample.thread].tid.value_or(0);
     if (sample.location == LocationId::none) return;
     const Location& location = recording_.locations[sample.location];
@@ -62,7 +63,8 @@ const char* difference_between(const PlainSample& native, const PlainSample& exp
   return native.callers != exported.callers ? "with other callers" : nullptr;
 }
 
-void compare_event(const std::string& name, Source& native_source, Source& exported_source, Verification& result) {
+void compare_event(const std::string& name, Source& native_source, Source& exported_source,
+                   Verification& result) {
   const std::vector<PlainSample> native = PlainSamples(native_source, name).samples;
   const std::vector<PlainSample> exported = PlainSamples(exported_source, name).samples;
   std::map<std::string, std::pair<std::uint64_t, PlainSample>> found;  // How many, and the first.
@@ -85,7 +87,8 @@ void compare_event(const std::string& name, Source& native_source, Source& expor
   for (const auto& [kind, tally] : found) {
     const auto& [count, first] = tally;
     result.differences.push_back(fmt::format("{}: {} {}, the first at {} ns in thread {} (PC {})", name,
-                                             counted(count, "sample"), kind, first.time, first.tid, hex(first.pc)));
+                                             counted(count, "sample"), kind, first.time, first.tid,
+                                             hex(first.pc)));
   }
 }
 
@@ -96,14 +99,16 @@ Verification compare_readings(Source& native, Source& exported) {
   const Recording& ours = native.recording();
   const Recording& theirs = exported.recording();
   if (ours.target_pid != theirs.target_pid) {
-    const auto spelt = [](std::optional<std::uint32_t> pid) { return pid ? std::to_string(*pid) : "unknown"; };
-    result.differences.push_back(
-        fmt::format("the target's pid is {}, but {} in the export", spelt(ours.target_pid), spelt(theirs.target_pid)));
+    const auto spelt = [](std::optional<std::uint32_t> pid) {
+      return pid ? std::to_string(*pid) : "unknown";
+    };
+    result.differences.push_back(fmt::format("the target's pid is {}, but {} in the export",
+                                             spelt(ours.target_pid), spelt(theirs.target_pid)));
   }
   for (const auto& [core, kind] : theirs.core_kinds) {
     if (ours.kind_of(core) == kind) continue;
-    result.differences.push_back(fmt::format("the kind of core {} is {}, but {} in the export", value_of(core),
-                                             name_of(ours.kind_of(core)), name_of(kind)));
+    result.differences.push_back(fmt::format("the kind of core {} is {}, but {} in the export",
+                                             value_of(core), name_of(ours.kind_of(core)), name_of(kind)));
   }
   std::set<std::string> events;
   for (const Recording* recording : {&ours, &theirs}) {

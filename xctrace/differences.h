@@ -5,8 +5,8 @@
 
 namespace corr::xctrace {
 
-// Compares the target, the events, and every sample's time, thread, core, weight, PC, image and callers. Names
-// are left out: xctrace demangles them in its own way, and looks for more in dSYMs.
+// Compares the target, the events, and every sample's time, thread, core, weight, PC, image and callers.
+// Names are left out: xctrace demangles them in its own way, and looks for more in dSYMs.
 Verification compare_readings(Source& native, Source& exported);
 
 }  // namespace corr::xctrace

@@ -28,9 +28,12 @@ bool is_complete_export(const InputFile& file) {
 Error refusal_of(const std::string& bundle, const ProcessResult& result) {
   const std::string_view said = split(trim(result.errors), '\n').front();
   const bool is_unfinished = result.errors.find("Missing Template") != std::string::npos;
-  return {bundle, fmt::format("xctrace export failed with status {}{}{}", result.exit_status, said.empty() ? "" : ": ", said),
-          is_unfinished ? "The recording is unfinished. Try --reader native, or record again with --time-limit."
-                        : "Check that a full Xcode is selected (`xcode-select -p`), or try --reader native."};
+  return {bundle,
+          fmt::format("xctrace export failed with status {}{}{}", result.exit_status,
+                      said.empty() ? "" : ": ", said),
+          is_unfinished
+              ? "The recording is unfinished. Try --reader native, or record again with --time-limit."
+              : "Check that a full Xcode is selected (`xcode-select -p`), or try --reader native."};
 }
 
 }  // namespace
@@ -58,7 +61,8 @@ InputFile ExportTool::export_table(std::uint32_t run, std::string_view table) co
     InputFile file = InputFile::open_raw(path);
     if (!has_crashed && is_complete_export(file)) return file;
   }
-  throw Error(bundle_, fmt::format("xctrace export crashed or stopped short {} times in a row", export_attempts),
+  throw Error(bundle_,
+              fmt::format("xctrace export crashed or stopped short {} times in a row", export_attempts),
               "Try --reader native.");
 }
 
@@ -69,7 +73,9 @@ std::unique_ptr<Source> ExportTool::read(const OpenOptions& options) const {
   return read_chosen_run(capture, options.run, [&](std::uint32_t number) -> std::unique_ptr<Source> {
     CapturedRun& run = capture.runs.at(number);
     run.facts.format = "Instruments bundle, exported by xctrace";
-    const auto add = [&](const std::string& table) { reader.read_table(export_table(number, table), number, table); };
+    const auto add = [&](const std::string& table) {
+      reader.read_table(export_table(number, table), number, table);
+    };
     for (const std::string& table : tables_worth_exporting(run.listed)) add(table);
     // Before Xcode 14.3 stacks name no image, which leaves dyld's records.
     const bool lacks_images = capture.values.binaries.empty() && !capture.values.backtraces.empty();

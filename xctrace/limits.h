@@ -29,7 +29,7 @@ constexpr std::uint64_t grown(std::uint64_t size) {
 }
 
 inline constexpr std::uint64_t bundle_file_size = 4095 * mebibyte;  // Inflated, of a file held whole.
-inline constexpr std::uint64_t store_description_size = mebibyte;  // A store's schema, spec or descriptor.
+inline constexpr std::uint64_t store_description_size = mebibyte;   // A store's schema, spec or descriptor.
 
 // How far past its data a file is read to reach its checksum.
 inline constexpr std::uint64_t padding = 16 * mebibyte;

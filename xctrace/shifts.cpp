@@ -8,7 +8,6 @@
 namespace corr::xctrace {
 namespace {
 
-
 constexpr std::uint64_t instruction_mask = ~std::uint64_t{3};
 
 template <typename Visit>

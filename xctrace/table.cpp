@@ -74,18 +74,30 @@ Table::Table(TableSpec table_spec, std::span<const Column> columns)
     std::string_view name;
   };
   static constexpr Clue mnemonics[] = {
-      {time, "time"},           {time, "timestamp"},
-      {thread, "thread"},       {core, "core"},
-      {core, "core-index"},     {state, "thread-state"},
-      {weight, "weight"},       {sample_kind, "sample-type"},
-      {stack, "stack"},         {stack, "cp-user-callstack"},
-      {stack, "backtrace"},     {kernel_stack, "cp-kernel-callstack"},
-      {pc, "program-counter"},  {pc, "pc"},
-      {event, "pmi-event"},     {counters, "counters-array"},
-      {kdebug_class, "class"},  {kdebug_subclass, "subclass"},
-      {kdebug_code, "code"},    {argument1, "arg1"},
-      {argument2, "arg2"},      {argument3, "arg3"},
-      {string_id, "raw-string-id"}, {string, "raw-string"},
+      {time, "time"},
+      {time, "timestamp"},
+      {thread, "thread"},
+      {core, "core"},
+      {core, "core-index"},
+      {state, "thread-state"},
+      {weight, "weight"},
+      {sample_kind, "sample-type"},
+      {stack, "stack"},
+      {stack, "cp-user-callstack"},
+      {stack, "backtrace"},
+      {kernel_stack, "cp-kernel-callstack"},
+      {pc, "program-counter"},
+      {pc, "pc"},
+      {event, "pmi-event"},
+      {counters, "counters-array"},
+      {kdebug_class, "class"},
+      {kdebug_subclass, "subclass"},
+      {kdebug_code, "code"},
+      {argument1, "arg1"},
+      {argument2, "arg2"},
+      {argument3, "arg3"},
+      {string_id, "raw-string-id"},
+      {string, "raw-string"},
   };
   static constexpr Clue types[] = {
       {time, "sample-time"},   {time, "event-time"},        {thread, "thread"},       {core, "core"},
@@ -152,7 +164,8 @@ void Table::add_row(std::span<const Cell> cells, Values& values) {
     add_image_load(cells_);
   } else if (schema == Schema::kdebug_strings) {
     // A string's id comes again, with no text, when it is released.
-    if (cells_[string].kind == CellKind::text) strings[cells_[string_id].value] = cells_[string].index_if(CellKind::text);
+    if (cells_[string].kind == CellKind::text)
+      strings[cells_[string_id].value] = cells_[string].index_if(CellKind::text);
   } else {
     add_sample(cells_, values);
   }
@@ -193,7 +206,8 @@ void Table::add_sample(const Cells& cells, Values& values) {
                   .index_if(CellKind::text);
   if (row.stack == no_index && cells[stack].kind != CellKind::absent) {
     ++unknown_stacks;
-    if (cells[stack].kind == CellKind::unknown) unknown_stack_type = values.text(static_cast<Index>(cells[stack].value));
+    if (cells[stack].kind == CellKind::unknown)
+      unknown_stack_type = values.text(static_cast<Index>(cells[stack].value));
   }
 }
 

@@ -53,7 +53,8 @@ class RunWriter {
     Archiver list;
     std::vector<Archiver::Reference> details = {list.number(run_.tables.size())};
     for (const TraceTable& table : run_.tables) {
-      details.insert(details.end(), {list.number(details.size()), list.dictionary({{"spec", archive_spec(table, list)}})});
+      details.insert(details.end(),
+                     {list.number(details.size()), list.dictionary({{"spec", archive_spec(table, list)}})});
       if (!table.is_stored) continue;
       const std::vector<TraceColumn> columns = columns_of(trace_, table);
       table.for_each_row([&](const TraceRow& row) {
@@ -63,7 +64,8 @@ class RunWriter {
       });
       write_store(table, columns);
     }
-    files_[folder_ + "table-manager/tables.plist"] = list.finish({{"root", list.dictionary({{"tableDetails", list.unnamed(details)}})}});
+    files_[folder_ + "table-manager/tables.plist"] =
+        list.finish({{"root", list.dictionary({{"tableDetails", list.unnamed(details)}})}});
     write_thread_names();
 
     Archiver names;
@@ -95,7 +97,9 @@ class RunWriter {
 
   bool is_old() const { return trace_.release == Release::instruments10; }
   std::uint64_t process_of(const TraceThread& thread) { return lists_.id_of({thread.pid, 0}); }
-  std::uint64_t thread_of(const TraceThread& thread) { return lists_.id_of({thread.tid, process_of(thread)}); }
+  std::uint64_t thread_of(const TraceThread& thread) {
+    return lists_.id_of({thread.tid, process_of(thread)});
+  }
 
   // The leaf and its callers are separate fragments.
   std::uint64_t stack_of(const TraceRow& row, bool is_raw) {
@@ -111,7 +115,8 @@ class RunWriter {
   }
 
   std::uint64_t cell_of(const TraceColumn& column, const TraceRow& row) {
-    if (column.is_any) return typed_.id_of({position_in(types_, column.engineering_type), *column.number(row)});
+    if (column.is_any)
+      return typed_.id_of({position_in(types_, column.engineering_type), *column.number(row)});
     switch (column.holds) {
       case Holds::number: return column.number(row).value_or(no_cell);
       case Holds::text: return position_in(strings_, row.*column.text);
@@ -120,7 +125,8 @@ class RunWriter {
       case Holds::core: return row.core;
       case Holds::counters: return row.counters.empty() ? no_cell : lists_.id_of(row.counters);
       case Holds::stack:
-      case Holds::raw_stack: return row.stack.empty() ? no_cell : stack_of(row, column.holds == Holds::raw_stack);
+      case Holds::raw_stack:
+        return row.stack.empty() ? no_cell : stack_of(row, column.holds == Holds::raw_stack);
       default: return no_cell;
     }
   }
@@ -132,7 +138,8 @@ class RunWriter {
     } else {
       rows_.u64(cells_[0]).u32(cells_[1]).u32(0);
     }
-    for (std::size_t index = 2; index < columns.size(); ++index) rows_.integer(cells_[index], columns[index].is_wide ? 8 : 4);
+    for (std::size_t index = 2; index < columns.size(); ++index)
+      rows_.integer(cells_[index], columns[index].is_wide ? 8 : 4);
     ++row_count_;
   }
 
@@ -141,14 +148,18 @@ class RunWriter {
     Archiver descriptor;
     std::vector<Archiver::Reference> fields;
     const auto add_field = [&](std::string_view name, std::uint64_t type) {
-      fields.push_back(descriptor.unnamed({descriptor.dictionary(
-          {{"_name", descriptor.text(name)}, {"_index", descriptor.number(fields.size())}, {"_type", descriptor.number(type)}})}));
+      fields.push_back(
+          descriptor.unnamed({descriptor.dictionary({{"_name", descriptor.text(name)},
+                                                     {"_index", descriptor.number(fields.size())},
+                                                     {"_type", descriptor.number(type)}})}));
     };
     add_field("topology", is_old() ? 4 : 7);
     std::size_t row_size = is_old() ? 9 : 16;
-    std::string schema = fmt::format(R"(<schema name="{}" topology="{}">)", table.schema, is_old() ? "XRT50_C22_TypeID" : "XRT64_CC32_R_TypeID");
+    std::string schema = fmt::format(R"(<schema name="{}" topology="{}">)", table.schema,
+                                     is_old() ? "XRT50_C22_TypeID" : "XRT64_CC32_R_TypeID");
     for (std::size_t index = 0; index < columns.size(); ++index) {
-      constexpr std::string_view places[] = {R"( topologyField="XRTraceRelativeTimestampFieldID")", R"( topologyField="XRCategory1FieldID")"};
+      constexpr std::string_view places[] = {R"( topologyField="XRTraceRelativeTimestampFieldID")",
+                                             R"( topologyField="XRCategory1FieldID")"};
       const TraceColumn& column = columns[index];
       schema += fmt::format(R"(<column mnemonic="{}" engineeringType="XR{}TypeID"{}/>)", column.mnemonic,
                             column.is_any ? "Any" : column.engineering_type, index < 2 ? places[index] : "");
@@ -157,14 +168,17 @@ class RunWriter {
       row_size += column.is_wide ? 8 : 4;
     }
     files_[folder + "schema.xml"] = schema + "</schema>\n";
-    const auto properties = descriptor.dictionary({{"next_event_id", descriptor.number(std::exchange(row_count_, 0))}});
-    files_[folder + "bulkstore_descriptor"] = descriptor.finish(
-        {{"root", descriptor.unnamed({descriptor.dictionary({{"_fields", descriptor.array(fields)}, {"_props", properties}})})}});
+    const auto properties =
+        descriptor.dictionary({{"next_event_id", descriptor.number(std::exchange(row_count_, 0))}});
+    files_[folder + "bulkstore_descriptor"] =
+        descriptor.finish({{"root", descriptor.unnamed({descriptor.dictionary(
+                                        {{"_fields", descriptor.array(fields)}, {"_props", properties}})})}});
     Archiver spec;
     files_[folder + "spec.plist"] = spec.finish({{"root", archive_spec(table, spec)}});
     constexpr std::size_t first_row = 256;
-    files_[folder + "bulkstore"] = Record().u32(0x12340a0a).u32(3).u32(40).u32(first_row).u32(row_size).pad_to(first_row).bytes +
-                                   std::exchange(rows_, {}).text({}, 3 * row_size).bytes;
+    files_[folder + "bulkstore"] =
+        Record().u32(0x12340a0a).u32(3).u32(40).u32(first_row).u32(row_size).pad_to(first_row).bytes +
+        std::exchange(rows_, {}).text({}, 3 * row_size).bytes;
   }
 
   void write_thread_names() {

@@ -32,21 +32,34 @@ std::vector<TraceImage> demo_images() {
   const std::string header = "/src/wordfreq/word_table.h";
   const std::string reader = "/src/wordfreq/tokenizer.cpp";
   const std::string main = "/src/wordfreq/main.cpp";
-  const TraceImage program{
-      .path = "/src/wordfreq/build/wordfreq",
-      .uuid = "d3e0000000004000800000000000a001",
-      .load_address = demo_program,
-      .size = 0x8000,
-      .functions = {{0x3200, 0x180, "main"}, {0x3380, 0x140, "count_words(Text const&, WordTable&)"},
-                    {0x34c0, 0x100, "Tokenizer::next()"}, {0x35c0, 0xc0, "WordTable::find(Word)"},
-                    {0x3680, 0xe0, "WordTable::insert(Word)"}, {0x3760, 0x120, "WordTable::grow()"}},
-      .inlines = {{0x35d0, 0x18, "hash(Word)", table, 39}, {0x3604, 0x14, "Node::matches(Word) const", table, 42}},
-      .lines = {{0x3200, 0x180, "", main, 58}, {0x3380, 0x60, "", main, 21}, {0x33e0, 0x20, "", main, 22},
-                {0x3400, 0x20, "", main, 23}, {0x3420, 0xa0, "", main, 24}, {0x34c0, 0x40, "", reader, 17},
-                {0x3500, 0x30, "", reader, 18}, {0x3530, 0x90, "", reader, 21}, {0x35d0, 0x18, "", header, 12},
-                {0x35e8, 0x14, "", table, 40}, {0x3604, 0x14, "", header, 27}, {0x3618, 0x68, "", table, 41},
-                {0x3680, 0x50, "", table, 52}, {0x36d0, 0x90, "", table, 55}, {0x3760, 0x70, "", table, 66},
-                {0x37d0, 0xb0, "", table, 68}}};
+  const TraceImage program{.path = "/src/wordfreq/build/wordfreq",
+                           .uuid = "d3e0000000004000800000000000a001",
+                           .load_address = demo_program,
+                           .size = 0x8000,
+                           .functions = {{0x3200, 0x180, "main"},
+                                         {0x3380, 0x140, "count_words(Text const&, WordTable&)"},
+                                         {0x34c0, 0x100, "Tokenizer::next()"},
+                                         {0x35c0, 0xc0, "WordTable::find(Word)"},
+                                         {0x3680, 0xe0, "WordTable::insert(Word)"},
+                                         {0x3760, 0x120, "WordTable::grow()"}},
+                           .inlines = {{0x35d0, 0x18, "hash(Word)", table, 39},
+                                       {0x3604, 0x14, "Node::matches(Word) const", table, 42}},
+                           .lines = {{0x3200, 0x180, "", main, 58},
+                                     {0x3380, 0x60, "", main, 21},
+                                     {0x33e0, 0x20, "", main, 22},
+                                     {0x3400, 0x20, "", main, 23},
+                                     {0x3420, 0xa0, "", main, 24},
+                                     {0x34c0, 0x40, "", reader, 17},
+                                     {0x3500, 0x30, "", reader, 18},
+                                     {0x3530, 0x90, "", reader, 21},
+                                     {0x35d0, 0x18, "", header, 12},
+                                     {0x35e8, 0x14, "", table, 40},
+                                     {0x3604, 0x14, "", header, 27},
+                                     {0x3618, 0x68, "", table, 41},
+                                     {0x3680, 0x50, "", table, 52},
+                                     {0x36d0, 0x90, "", table, 55},
+                                     {0x3760, 0x70, "", table, 66},
+                                     {0x37d0, 0xb0, "", table, 68}}};
   const auto system_image = [](const char* path, char last_digit, std::uint64_t address, TraceCode function) {
     return TraceImage{.path = path,
                       .uuid = std::string("d3e0000000004000800000000000b00") + last_digit,
@@ -56,16 +69,25 @@ std::vector<TraceImage> demo_images() {
                       .is_in_shared_cache = true};
   };
   return {program,
-          system_image("/usr/lib/system/libsystem_platform.dylib", '1', demo_platform, {0x3100, 0x340, "_platform_memmove"}),
-          system_image("/usr/lib/system/libsystem_pthread.dylib", '2', demo_pthread, {0x6b80, 0x140, "_pthread_start"}),
+          system_image("/usr/lib/system/libsystem_platform.dylib", '1', demo_platform,
+                       {0x3100, 0x340, "_platform_memmove"}),
+          system_image("/usr/lib/system/libsystem_pthread.dylib", '2', demo_pthread,
+                       {0x6b80, 0x140, "_pthread_start"}),
           system_image("/usr/lib/dyld", '3', demo_dyld, {0x7144, 0x1d14, "start"})};
 }
 
 std::vector<DemoPhase> demo_phases() {
   const std::uint64_t at = demo_program;
   return {
-      {17, {at + 0x33c4}, {{at + 0x34e0, 30, 14, 0}, {at + 0x3508, 45, 0, 0}, {at + 0x3514, 15, 0, 0}, {at + 0x3548, 10, 0, 0}}},
-      {9, {at + 0x33f0}, {{at + 0x35dc, 25, 0, 0}, {at + 0x35f0, 15, 520, 0}, {at + 0x3608, 40, 640, 0}, {at + 0x361c, 20, 260, 0}}},
+      {17,
+       {at + 0x33c4},
+       {{at + 0x34e0, 30, 14, 0}, {at + 0x3508, 45, 0, 0}, {at + 0x3514, 15, 0, 0}, {at + 0x3548, 10, 0, 0}}},
+      {9,
+       {at + 0x33f0},
+       {{at + 0x35dc, 25, 0, 0},
+        {at + 0x35f0, 15, 520, 0},
+        {at + 0x3608, 40, 640, 0},
+        {at + 0x361c, 20, 260, 0}}},
       {2, {at + 0x3410}, {{at + 0x36a0, 50, 60, 0}, {at + 0x36e4, 50, 0, 220}}},
       {1, {at + 0x36b8, at + 0x3410}, {{demo_platform + 0x31a4, 100, 90, 120}}},
       {2, {at + 0x3730, at + 0x3410}, {{at + 0x37a8, 55, 380, 0}, {at + 0x37e0, 45, 0, 420}}},
@@ -92,7 +114,8 @@ class DemoThread {
   std::uint64_t random(std::uint64_t limit) { return mix(thread_, ++state_) % limit; }
 
   TraceRow row_at(std::uint64_t time, const DemoPhase& phase, const DemoSpot& spot) const {
-    TraceRow row{.time = time, .stack = {spot.pc}, .thread = thread_, .core = static_cast<std::uint32_t>(2 + thread_)};
+    TraceRow row{
+        .time = time, .stack = {spot.pc}, .thread = thread_, .core = static_cast<std::uint32_t>(2 + thread_)};
     row.stack.insert(row.stack.end(), phase.callers.begin(), phase.callers.end());
     if (thread_ == 0) row.stack.push_back(demo_program + 0x3308);
     row.stack.push_back(thread_ == 0 ? demo_dyld + 0x8d54 : demo_pthread + 0x6c08);
@@ -100,9 +123,11 @@ class DemoThread {
   }
 
   // One PMI in sixteen arrives without a PC.
-  void add_misses(const char* event, unsigned rate, std::uint64_t start, const DemoPhase& phase, const DemoSpot& spot) {
+  void add_misses(const char* event, unsigned rate, std::uint64_t start, const DemoPhase& phase,
+                  const DemoSpot& spot) {
     constexpr std::uint64_t scale = 10'000;
-    for (std::uint64_t count = (std::uint64_t{rate} * spot.time_share + random(scale)) / scale; count > 0; --count) {
+    for (std::uint64_t count = (std::uint64_t{rate} * spot.time_share + random(scale)) / scale; count > 0;
+         --count) {
       TraceRow& row = misses_.emplace_back(row_at(start + random(1'000'000), phase, spot));
       row.text = event;
       if (random(16) == 0) row.stack.clear();
@@ -131,12 +156,14 @@ Trace demo_trace() {
     std::uint64_t now = 0;
     for (std::size_t step = index; now < milliseconds; ++step) {
       const DemoPhase& phase = phases[step % phases.size()];
-      for (unsigned spent = 0; spent < phase.milliseconds && now < milliseconds; ++spent) thread.run(phase, now++);
+      for (unsigned spent = 0; spent < phase.milliseconds && now < milliseconds; ++spent)
+        thread.run(phase, now++);
     }
   }
   std::ranges::stable_sort(ticks, {}, &TraceRow::time);
   std::ranges::stable_sort(misses, {}, &TraceRow::time);
-  trace.runs = {{.tables = {{"SamplingModeSamples", {{"pmi-threshold", {"10000"}}}, misses}, time_profile(ticks)}}};
+  trace.runs = {
+      {.tables = {{"SamplingModeSamples", {{"pmi-threshold", {"10000"}}}, misses}, time_profile(ticks)}}};
   return trace;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <sstream>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.h"
 #include "tests/trace_builder/layout.h"
@@ -14,7 +15,8 @@ namespace {
 std::string xml_escaped(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
-    const bool is_special = letter == '<' || letter == '>' || letter == '&' || letter == '"' || (letter > 0 && letter < ' ');
+    const bool is_special =
+        letter == '<' || letter == '>' || letter == '&' || letter == '"' || (letter > 0 && letter < ' ');
     escaped += is_special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return escaped;
@@ -37,7 +39,8 @@ class ExportWriter {
  private:
   // A value is written once, and referred to from then on.
   template <typename Write>
-  void element(std::string_view tag, std::string_view identity, std::string_view attributes, Write write_inside) {
+  void element(std::string_view tag, std::string_view identity, std::string_view attributes,
+               Write write_inside) {
     const auto [entry, is_new] = ids_.try_emplace(fmt::format("{} {}", tag, identity), ids_.size() + 1);
     if (!is_new) {
       fmt::format_to(std::back_inserter(text_), R"(<{} ref="{}"/>)", tag, entry->second);
@@ -67,20 +70,24 @@ class ExportWriter {
   }
 
   void write_thread(const TraceThread& thread) {
-    const std::string shown = fmt::format("{} ({:#x}) ({}, pid: {})", thread.name, thread.tid, thread.process, thread.pid);
+    const std::string shown =
+        fmt::format("{} ({:#x}) ({}, pid: {})", thread.name, thread.tid, thread.process, thread.pid);
     element("thread", shown, label(shown), [&] {
       value("tid", std::to_string(thread.tid), hex(thread.tid));
       write_process(thread);
     });
   }
 
-  void write_frame(std::uint64_t written, const TraceImage* image, const std::string& name, const TraceCode* position, bool is_inlined) {
-    const std::string attributes = fmt::format(R"(name="{}" addr="{:#x}"{})", xml_escaped(name), written, is_inlined ? R"( inlined="true")" : "");
+  void write_frame(std::uint64_t written, const TraceImage* image, const std::string& name,
+                   const TraceCode* position, bool is_inlined) {
+    const std::string attributes = fmt::format(R"(name="{}" addr="{:#x}"{})", xml_escaped(name), written,
+                                               is_inlined ? R"( inlined="true")" : "");
     element("frame", attributes, attributes, [&] {
       if (image == nullptr) return;
       element("binary", image->uuid,
-              fmt::format(R"(name="{}" UUID="{}" arch="{}" load-addr="{:#x}" path="{}")", xml_escaped(file_name_of(image->path)),
-                          dashed(image->uuid), trace_.architecture, image->load_address, xml_escaped(image->path)),
+              fmt::format(R"(name="{}" UUID="{}" arch="{}" load-addr="{:#x}" path="{}")",
+                          xml_escaped(file_name_of(image->path)), dashed(image->uuid), trace_.architecture,
+                          image->load_address, xml_escaped(image->path)),
               [] {});
       if (position == nullptr) return;
       text_ += fmt::format(R"(<source line="{}">)", position->line);
@@ -91,14 +98,17 @@ class ExportWriter {
 
   // The frames at one address: those inlined, then the real function.
   void write_frames_at(std::uint64_t written, std::uint64_t address) {
-    const auto image = std::ranges::find_if(
-        trace_.images, [&](const TraceImage& candidate) { return address - candidate.load_address < candidate.size; });
+    const auto image = std::ranges::find_if(trace_.images, [&](const TraceImage& candidate) {
+      return address - candidate.load_address < candidate.size;
+    });
     if (image == trace_.images.end()) return write_frame(written, nullptr, hex(written), nullptr, false);
     const std::uint64_t offset = address - image->load_address;
-    const auto line = std::ranges::find_if(image->lines, [&](const TraceCode& code) { return holds_offset(code, offset); });
+    const auto line =
+        std::ranges::find_if(image->lines, [&](const TraceCode& code) { return holds_offset(code, offset); });
     const TraceCode* position = line == image->lines.end() ? nullptr : &*line;
     for (auto call = image->inlines.rbegin(); call != image->inlines.rend(); ++call) {
-      if (holds_offset(*call, offset)) write_frame(written, &*image, call->function, std::exchange(position, &*call), true);
+      if (holds_offset(*call, offset))
+        write_frame(written, &*image, call->function, std::exchange(position, &*call), true);
     }
     const auto next = std::ranges::upper_bound(image->functions, offset, {}, &TraceCode::offset);
     const bool is_named = next != image->functions.begin() && holds_offset(*std::prev(next), offset);
@@ -119,7 +129,8 @@ class ExportWriter {
     };
     const std::string shown = label(hex(written.front()));
     if (trace_.release != Release::xcode26) {
-      return element(trace_.release == Release::xcode27 ? "tagged-backtrace" : "backtrace", identity, shown, write_inside);
+      return element(trace_.release == Release::xcode27 ? "tagged-backtrace" : "backtrace", identity, shown,
+                     write_inside);
     }
     element("tagged-backtrace", identity, shown, [&] {
       element("backtrace", identity, shown, write_inside);
@@ -140,7 +151,8 @@ class ExportWriter {
   void write_cell(const TraceColumn& column, const TraceRow& row) {
     const std::size_t size_before = text_.size();
     if (column.holds == Holds::number) {
-      if (const auto number = column.number(row)) value(column.tag, std::to_string(*number), with_commas(*number));
+      if (const auto number = column.number(row))
+        value(column.tag, std::to_string(*number), with_commas(*number));
     } else if (column.holds == Holds::text) {
       value(column.tag, row.*column.text);
     } else if (column.holds == Holds::thread) {
@@ -148,7 +160,8 @@ class ExportWriter {
     } else if (column.holds == Holds::process) {
       write_process(trace_.threads[row.thread]);
     } else if (column.holds == Holds::core) {
-      value("core", std::to_string(row.core), fmt::format("CPU {} ({} Core)", row.core, row.core < trace_efficiency_cores ? 'E' : 'P'));
+      value("core", std::to_string(row.core),
+            fmt::format("CPU {} ({} Core)", row.core, row.core < trace_efficiency_cores ? 'E' : 'P'));
     } else if (column.holds == Holds::counters && !row.counters.empty()) {
       list(column.tag, row.counters);
     } else if (column.holds == Holds::stack && !row.stack.empty()) {
@@ -167,7 +180,8 @@ class ExportWriter {
 
 std::string contents_of_run(const Trace& trace, const TraceRun& run) {
   const TraceThread& target = trace.threads.front();
-  std::string text = fmt::format(R"(  <run number="{}">
+  std::string text = fmt::format(
+      R"(  <run number="{}">
     <info>
       <target>
         <device platform="macOS" name="{}" os-version="26.0" uuid="{}"/>
@@ -182,8 +196,8 @@ std::string contents_of_run(const Trace& trace, const TraceRun& run) {
     </info>
     <data>
 )",
-                                 run.number, xml_escaped(trace.device_name), trace_device, xml_escaped(target.process), target.pid,
-                                 static_cast<double>(trace.duration) / 1e9, version_of(trace.release), xml_escaped(trace.template_name));
+      run.number, xml_escaped(trace.device_name), trace_device, xml_escaped(target.process), target.pid,
+      static_cast<double>(trace.duration) / 1e9, version_of(trace.release), xml_escaped(trace.template_name));
   for (const TraceTable& table : run.tables) {
     text += fmt::format(R"(      <table schema="{}")", table.schema);
     for (const auto& [name, items] : table.attributes) {
@@ -199,12 +213,14 @@ std::string contents_of_run(const Trace& trace, const TraceRun& run) {
 
 void write_export(const Trace& trace, const TraceRun& run, std::size_t table, std::ostream& output) {
   const std::vector<TraceColumn> columns = columns_of(trace, run.tables[table]);
-  output << fmt::format("<?xml version=\"1.0\"?>\n<trace-query-result>\n"
-                        "<node xpath='//trace-toc[1]/run[{}]/data[1]/table[{}]'><schema name=\"{}\">",
-                        run.number, table + 1, run.tables[table].schema);
+  output << fmt::format(
+      "<?xml version=\"1.0\"?>\n<trace-query-result>\n"
+      "<node xpath='//trace-toc[1]/run[{}]/data[1]/table[{}]'><schema name=\"{}\">",
+      run.number, table + 1, run.tables[table].schema);
   for (const TraceColumn& column : columns) {
-    output << fmt::format("<col><mnemonic>{0}</mnemonic><name>{0}</name><engineering-type>{1}</engineering-type></col>",
-                          column.mnemonic, column.is_any ? "any" : column.tag);
+    output << fmt::format(
+        "<col><mnemonic>{0}</mnemonic><name>{0}</name><engineering-type>{1}</engineering-type></col>",
+        column.mnemonic, column.is_any ? "any" : column.tag);
   }
   output << "</schema>";
   ExportWriter writer(trace, output);

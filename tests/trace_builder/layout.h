@@ -18,7 +18,7 @@ struct TraceColumn {
   bool is_wide = false;
   bool is_any = false;  // Each cell names its own type.
   std::optional<std::uint64_t> (*number)(const TraceRow&) = nullptr;
-  std::string TraceRow::*text = nullptr;
+  std::string TraceRow::* text = nullptr;
 };
 
 std::vector<TraceColumn> columns_of(const Trace& trace, const TraceTable& table);

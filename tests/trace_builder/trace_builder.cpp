@@ -27,7 +27,10 @@ TraceTable time_samples(std::vector<TraceRow> rows) {
 TraceTable pmi_profile(const std::string& event, std::uint64_t threshold, std::vector<TraceRow> rows) {
   for (TraceRow& row : rows) row.weight = threshold;
   return {"counters-profile",
-          {{"trigger", {"pmi"}}, {"pmi-event", {event}}, {"pmi-threshold", {std::to_string(threshold)}}, {"pmc-events", {}}},
+          {{"trigger", {"pmi"}},
+           {"pmi-event", {event}},
+           {"pmi-threshold", {std::to_string(threshold)}},
+           {"pmc-events", {}}},
           std::move(rows)};
 }
 
@@ -44,6 +47,32 @@ std::vector<TraceTable> dyld_tables(const Trace& trace) {
     strings.rows.push_back({.arguments = {path_id}});
   }
   return {records, strings};
+}
+
+std::vector<Trace> small_traces_of_every_kind() {
+  const Trace demo = demo_trace();
+  std::vector<TraceRow> rows = demo.runs[0].tables[0].rows;
+  rows.resize(3);
+  for (TraceRow& row : rows) row.counters = {row.time, row.time / 2};
+  rows[1].stack.clear();
+  rows[1].arguments = {demo.threads[0].tid};
+  const auto table = [&](const char* schema) {
+    return TraceTable{schema, {{"pmc-events", {"Cycles", "INST_ALL"}}}, rows};
+  };
+  const TraceTable switches = table("kdebug-counters-with-kdebug-sample");
+  std::vector<TraceTable> addresses = dyld_tables(demo);
+  addresses.push_back(time_profile(rows));
+  const std::pair<Release, std::vector<TraceTable>> kinds[] = {
+      {Release::instruments10, {time_profile(rows), time_samples(rows)}},
+      {Release::xcode14_0, addresses},
+      {Release::xcode16, {pmi_profile("INST_ALL", 100, rows), table("cpu-profile"), switches}},
+      {Release::xcode26, {table("SamplingModeSamples"), table("kdebug-counters-with-time-sample"), switches}},
+      {Release::xcode27, {table("pmi-sample"), table("counters-profile")}},
+  };
+  std::vector<Trace> traces;
+  for (const auto& [release, tables] : kinds)
+    traces.push_back({demo.images, demo.threads, {{1, tables}}, release});
+  return traces;
 }
 
 std::string write_files(const std::string& folder, const Files& files) {

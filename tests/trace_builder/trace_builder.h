@@ -44,15 +44,17 @@ struct TraceThread {
 
 struct TraceRow {
   std::uint64_t time = 0;
-  std::vector<std::uint64_t> stack;  // The exact PC, then return addresses. The writers add Instruments' shifts.
-  std::size_t thread = 0;            // In Trace::threads.
+  std::vector<std::uint64_t>
+      stack;               // The exact PC, then return addresses. The writers add Instruments' shifts.
+  std::size_t thread = 0;  // In Trace::threads.
   std::uint32_t core = 0;
   std::uint64_t weight = 1'000'000;
   std::vector<std::uint64_t> counters;
   std::string text;  // A guided sample's event, or a kdebug string.
   std::string state = "Running";
-  std::uint32_t code = 0;                    // Of a kdebug record.
-  std::array<std::uint64_t, 3> arguments{};  // The first is also the tid that a context switch took off the core.
+  std::uint32_t code = 0;  // Of a kdebug record.
+  std::array<std::uint64_t, 3>
+      arguments{};  // The first is also the tid that a context switch took off the core.
 };
 
 struct TraceTable {
@@ -111,5 +113,8 @@ std::string write_zip(const std::string& path, const Files& files);
 
 // The recording in fixtures/.
 Trace demo_trace();
+
+// A few rows of every table in every release, as seeds for fuzzing.
+std::vector<Trace> small_traces_of_every_kind();
 
 }  // namespace corr::test

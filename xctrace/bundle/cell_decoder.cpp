@@ -56,8 +56,13 @@ std::string exported_type_of(std::string_view type) {
   return std::string(engineering_type_named(type).exported);
 }
 
-CellDecoder::CellDecoder(const BundleFiles& files, const std::string& folder, bool wants_stacks, Values& values)
-    : files_(files), folder_(folder), wants_stacks_(wants_stacks), values_(values), lists_(files, folder + "/arrayUniquer") {
+CellDecoder::CellDecoder(const BundleFiles& files, const std::string& folder, bool wants_stacks,
+                         Values& values)
+    : files_(files),
+      folder_(folder),
+      wants_stacks_(wants_stacks),
+      values_(values),
+      lists_(files, folder + "/arrayUniquer") {
   values.allow_for(lists_.stored_size());
   const std::string path = folder + "/strings";
   const Plist strings(path, files.read(path, limits::bundle_file_size));

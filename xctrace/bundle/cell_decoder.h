@@ -28,7 +28,8 @@ std::string exported_type_of(std::string_view type);
 
 class CellDecoder {
  public:
-  // Throws Malformed if the run's interned values cannot be read. Without `wants_stacks`, callers are skipped.
+  // Throws Malformed if the run's interned values cannot be read. Without `wants_stacks`, callers are
+  // skipped.
   CellDecoder(const BundleFiles& files, const std::string& folder, bool wants_stacks, Values& values);
 
   Cell decode(StoredType type, std::uint64_t value) {
@@ -36,12 +37,15 @@ class CellDecoder {
     if (type == StoredType::number) return {CellKind::number, value};
     if (type == StoredType::duration) return {CellKind::duration, value};
     const std::vector<Known>& known = known_[value_of(type)];
-    if (value < known.size() && known[value].kind != CellKind::broken) return {known[value].kind, known[value].index};
+    if (value < known.size() && known[value].kind != CellKind::broken)
+      return {known[value].kind, known[value].index};
     return decode_new(type, value);
   }
 
   // Empty for an id that the run does not hold.
-  std::string_view text(std::uint64_t id) const { return id < strings_.size() ? strings_[id] : std::string_view(); }
+  std::string_view text(std::uint64_t id) const {
+    return id < strings_.size() ? strings_[id] : std::string_view();
+  }
   std::optional<std::uint64_t> tid_of(std::uint64_t thread) const { return first_of_list(thread); }
 
  private:

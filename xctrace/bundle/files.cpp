@@ -91,7 +91,8 @@ bool BundleFiles::stream(const std::string& path, const Consumer& consume) const
   const Decompressor::Consumer deliver = [&](Bytes piece) {
     delivered += piece.size();
     if (delivered > limits::grown(*size)) {
-      throw Malformed(fmt::format("{} inflates past the limit of {} times its size", path, limits::growth_ratio));
+      throw Malformed(
+          fmt::format("{} inflates past the limit of {} times its size", path, limits::growth_ratio));
     }
     wants_more = wants_more && consume(piece);
   };

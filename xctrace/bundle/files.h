@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,18 @@ class BundleFiles {
  protected:
   virtual void stream_stored(const std::string& path, const Consumer& consume) const = 0;
 };
+
+// For files that are known by whole paths: the names in the folder `prefix`, which ends in a slash.
+template <typename File>
+std::vector<std::string> names_in_folder(const std::map<std::string, File>& files,
+                                         const std::string& prefix) {
+  std::set<std::string> names;
+  for (auto file = files.lower_bound(prefix); file != files.end() && file->first.starts_with(prefix);
+       ++file) {
+    names.insert(file->first.substr(prefix.size(), file->first.find('/', prefix.size()) - prefix.size()));
+  }
+  return {names.begin(), names.end()};
+}
 
 // Follows no link inside the folder.
 std::unique_ptr<BundleFiles> files_in_folder(const std::string& folder);

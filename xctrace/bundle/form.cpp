@@ -31,7 +31,8 @@ std::string summary_line(const Value& run, std::string_view label) {
 std::string os_version_of(const Value& run) {
   const Value info = run["runInfo"];
   const std::string version = info["_targetOperatingSystem"].text();
-  if (!version.empty()) return std::string(trim(fmt::format("{} {}", info["_targetPlatform"].text(), version)));
+  if (!version.empty())
+    return std::string(trim(fmt::format("{} {}", info["_targetPlatform"].text(), version)));
   for (const std::string_view system : {"macOS", "iOS", "tvOS", "watchOS"}) {
     const std::string line = summary_line(run, fmt::format("Target {}:", system));
     if (!line.empty()) return fmt::format("{} {}", system, line);
@@ -46,7 +47,8 @@ std::string name_of_process(const Value& process) {
 
 // A symbol's fields: name, source file, owner, flags, a count, that many pairs of a sampled address and its
 // line, and then its own address and size.
-void add_old_symbol(const std::vector<Value>& fields, const std::map<std::uint64_t, const LoadedImage*>& images,
+void add_old_symbol(const std::vector<Value>& fields,
+                    const std::map<std::uint64_t, const LoadedImage*>& images,
                     std::map<std::string, SymbolTable>& tables) {
   constexpr std::size_t first_pair = 5;
   if (fields.size() < first_pair + 2) return;
@@ -59,7 +61,8 @@ void add_old_symbol(const std::vector<Value>& fields, const std::map<std::uint64
   const Binary& binary = std::prev(above)->second->binary;
   SymbolTable& table = tables[binary.uuid];
   const SymbolTable::Text file = table.add_text(fields[1].text());
-  table.add_function({start - binary.load_address, number_at(2 * pairs + 1), table.add_text(fields[0].text()), file});
+  table.add_function(
+      {start - binary.load_address, number_at(2 * pairs + 1), table.add_text(fields[0].text()), file});
   const std::uint64_t width = parse_architecture(binary.architecture) == Architecture::arm64 ? 4 : 1;
   for (std::size_t pair = 0; pair < pairs && file != SymbolTable::no_text; ++pair) {
     table.add_line({.start = (number_at(2 * pair) - binary.load_address) / width * width,
@@ -77,7 +80,8 @@ Form::Form(std::string_view content) : archive_("form.template", content) {
     const auto number = small_number(parse_unsigned(key));
     if (number && run["startTime"]) runs_[*number] = run;
   }
-  for (const auto& [cache, images] : archive_.top()["com.apple.xray.symbolstore.sharedcache.signatures"].entries()) {
+  for (const auto& [cache, images] :
+       archive_.top()["com.apple.xray.symbolstore.sharedcache.signatures"].entries()) {
     const auto entries = images.entries();
     shared_caches_[plain_uuid(cache)].insert(entries.begin(), entries.end());
   }
@@ -106,7 +110,8 @@ void Form::describe(std::uint32_t run, CapturedRun& into) const {
   facts.architecture =
       parse_architecture(architecture_named(device["_hardwareInfo"]["hwCPUtype"].number().value_or(0), 0));
   facts.core_count = small_number(data["numberOfCpus"].number());
-  if (const std::string id = device["_deviceIdentifier"].text(); !id.empty()) facts.host_digest = hex(stable_hash(id));
+  if (const std::string id = device["_deviceIdentifier"].text(); !id.empty())
+    facts.host_digest = hex(stable_hash(id));
   for (const auto& instrument : info["_recordingSettings"].entries()) {
     for (const Value& group : instrument.second.items()) {
       for (const auto& setting : group.entries()) {
@@ -116,7 +121,8 @@ void Form::describe(std::uint32_t run, CapturedRun& into) const {
       }
     }
   }
-  if (const auto start = data["startTime"].number()) facts.wall_clock_start = static_cast<std::int64_t>(*start);
+  if (const auto start = data["startTime"].number())
+    facts.wall_clock_start = static_cast<std::int64_t>(*start);
   facts.duration = data["runningTime"].number().value_or(0);
   into.template_name = info["_templateName"].text();
   if (const auto pid = small_number(data["target"]["_pid"].number()); pid > 0U) into.target_pid = pid;
@@ -147,7 +153,8 @@ Value Form::symbols_of(std::uint32_t run, std::uint32_t pid) {
   const auto [entry, is_new] = symbols_.try_emplace(run);
   std::map<std::uint32_t, Value>& by_pid = entry->second;
   if (is_new) {
-    const Value stores = archive_.top()["com.apple.xray.symbolstoremanager.symbolstores"][std::to_string(run)];
+    const Value stores =
+        archive_.top()["com.apple.xray.symbolstoremanager.symbolstores"][std::to_string(run)];
     for (const auto& [key, store] : stores.entries()) {
       // The key is the device, a dot and the pid.
       if (const auto owner = small_number(parse_unsigned(split(key, '.').back()))) by_pid[*owner] = store;
@@ -186,7 +193,8 @@ void Form::add_symbols(std::uint32_t run, std::uint32_t pid, std::map<std::strin
   const std::vector<LoadedImage> loaded = images(run, pid);
   std::map<std::uint64_t, const LoadedImage*> by_address;
   for (const LoadedImage& image : loaded) {
-    for (const CodeSegment& segment : image.code) by_address[image.binary.load_address + segment.offset] = &image;
+    for (const CodeSegment& segment : image.code)
+      by_address[image.binary.load_address + segment.offset] = &image;
   }
   for (const Value& symbol : std::span(fields).subspan(first_symbol)) {
     add_old_symbol(symbol.unnamed_fields(), by_address, tables);

@@ -19,18 +19,21 @@ namespace corr::xctrace {
 namespace {
 
 bool has_sample_rows(const CapturedRun& run) {
-  return std::ranges::any_of(run.tables, [](const Table& table) { return holds_samples(table.schema) && !table.rows.empty(); });
+  return std::ranges::any_of(
+      run.tables, [](const Table& table) { return holds_samples(table.schema) && !table.rows.empty(); });
 }
 
 class NativeReader {
  public:
-  NativeReader(const std::string& name, const BundleFiles& files, const OpenOptions& options, const ExportTool* fallback)
+  NativeReader(const std::string& name, const BundleFiles& files, const OpenOptions& options,
+               const ExportTool* fallback)
       : files_(files), options_(options), fallback_(fallback), capture_{.name = name} {}
 
   std::unique_ptr<Source> read() {
     parallel_for(2, options_.jobs, [&](std::size_t task) { task == 0 ? list_runs() : load_form(); });
     if (form_) {
-      for (const std::uint32_t number : form_->run_numbers()) use_form([&] { form_->describe(number, capture_.runs[number]); });
+      for (const std::uint32_t number : form_->run_numbers())
+        use_form([&] { form_->describe(number, capture_.runs[number]); });
     }
     refuse_without_stores();
     return read_chosen_run(capture_, options_.run, [&](std::uint32_t number) { return read_run(number); });
@@ -47,29 +50,37 @@ class NativeReader {
   }
 
   void load_form() {
-    if (files_.has("form.template")) return use_form([&] { form_.emplace(files_.read("form.template", limits::bundle_file_size)); });
-    form_problems_.add(Severity::warning, "no_form_template",
-                       "the bundle has no form.template, so the run's facts and its list of images are missing; if "
-                       "the recording was interrupted, it is unfinished: record again with --time-limit");
+    if (files_.has("form.template"))
+      return use_form([&] { form_.emplace(files_.read("form.template", limits::bundle_file_size)); });
+    form_problems_.add(
+        Severity::warning, "no_form_template",
+        "the bundle has no form.template, so the run's facts and its list of images are missing; if "
+        "the recording was interrupted, it is unfinished: record again with --time-limit");
   }
 
   void use_form(const std::function<void()>& use) {
     try {
       use();
     } catch (const Malformed& error) {
-      form_problems_.add(Severity::damage, "damaged_form_template",
-                         fmt::format("facts, images and names may be missing, as form.template is damaged: {}", error.cause()));
+      form_problems_.add(
+          Severity::damage, "damaged_form_template",
+          fmt::format("facts, images and names may be missing, as form.template is damaged: {}",
+                      error.cause()));
     }
   }
 
   void refuse_without_stores() const {
-    const auto has_stores = [](const auto& run) { return !run.second.listed.empty() || !run.second.diagnostics.empty(); };
+    const auto has_stores = [](const auto& run) {
+      return !run.second.listed.empty() || !run.second.diagnostics.empty();
+    };
     if (std::ranges::any_of(capture_.runs, has_stores)) return;
     if (!files_.has("form.template")) {
       throw Error(capture_.name, "the bundle is unfinished: it has neither form.template nor any table",
                   "Record again with --time-limit, and let xctrace save the recording.");
     }
-    throw Error(capture_.name, "the bundle holds no table: nothing was recorded, it was copied in part, or it is older than Instruments 8",
+    throw Error(capture_.name,
+                "the bundle holds no table: nothing was recorded, it was copied in part, or it is older than "
+                "Instruments 8",
                 "Copy the whole folder, or record again with a current Xcode.");
   }
 
@@ -82,10 +93,12 @@ class NativeReader {
       read_stores(number, run, stores->second, images);
       stores_.erase(stores);
     } else {
-      run.diagnostics.add(Severity::damage, "damaged_store", fmt::format("corespace/run{} is missing", number));
+      run.diagnostics.add(Severity::damage, "damaged_store",
+                          fmt::format("corespace/run{} is missing", number));
     }
     report_run_issues(number, run.diagnostics);
-    if (const Diagnostic* damage = run.diagnostics.first_damage(); damage != nullptr && !has_sample_rows(run)) {
+    if (const Diagnostic* damage = run.diagnostics.first_damage();
+        damage != nullptr && !has_sample_rows(run)) {
       throw Error(capture_.name, damage->message, "Copy the whole bundle again.");
     }
     run.diagnostics.merge(form_problems_);
@@ -106,18 +119,21 @@ class NativeReader {
         images.take_from(*form_, number, run, capture_.values);
       });
     }
-    if (std::ranges::all_of(run.mappings, [](const Mapping& mapping) { return mapping.pid == 0; })) stores.read_image_loads();
+    if (std::ranges::all_of(run.mappings, [](const Mapping& mapping) { return mapping.pid == 0; }))
+      stores.read_image_loads();
     stores.name_threads(std::move(process_names));
   }
 
   void fetch_unstored(std::uint32_t number, CapturedRun& run, const std::vector<std::string>& tables) {
     for (const std::string& table : tables) {
-      std::string obstacle = run.diagnostics.first_damage() == nullptr ? "" : run.diagnostics.first_damage()->message;
+      std::string obstacle =
+          run.diagnostics.first_damage() == nullptr ? "" : run.diagnostics.first_damage()->message;
       try {
         if (fallback_ != nullptr) {
           ExportReader(capture_, options_).read_table(fallback_->export_table(number, table), number, table);
-          run.diagnostics.add(Severity::note, "table_exported",
-                              fmt::format("the bundle does not store its {} table, so xctrace exported it", table));
+          run.diagnostics.add(
+              Severity::note, "table_exported",
+              fmt::format("the bundle does not store its {} table, so xctrace exported it", table));
           continue;
         }
       } catch (const Error& error) {
@@ -127,9 +143,11 @@ class NativeReader {
     }
   }
 
-  void report_unstored(std::uint32_t number, CapturedRun& run, const std::string& table, const std::string& obstacle) const {
-    const std::string cause = fmt::format("run {} lists a {} table whose rows corr cannot find in the bundle{}", number,
-                                          table, obstacle.empty() ? "" : fmt::format(" ({})", obstacle));
+  void report_unstored(std::uint32_t number, CapturedRun& run, const std::string& table,
+                       const std::string& obstacle) const {
+    const std::string cause =
+        fmt::format("run {} lists a {} table whose rows corr cannot find in the bundle{}", number, table,
+                    obstacle.empty() ? "" : fmt::format(" ({})", obstacle));
     const std::string bundle = unzipped_name(capture_.name);
     if (!has_sample_rows(run)) {
       throw Error(capture_.name, cause,
@@ -171,11 +189,13 @@ class NativeReader {
       }
     }
     if (issues.find("Lost events were detected") != std::string::npos) {
-      diagnostics.add(Severity::warning, "lost_events",
-                      "Instruments lost events while recording this run, and does not say how many; sample less often");
+      diagnostics.add(
+          Severity::warning, "lost_events",
+          "Instruments lost events while recording this run, and does not say how many; sample less often");
     }
     if (issues.find("Failed to stop recording session") != std::string::npos) {
-      diagnostics.add(Severity::warning, "recording_failed", "Instruments failed to stop this run, so samples may be missing");
+      diagnostics.add(Severity::warning, "recording_failed",
+                      "Instruments failed to stop this run, so samples may be missing");
     }
   }
 
@@ -190,8 +210,8 @@ class NativeReader {
 
 }  // namespace
 
-std::unique_ptr<Source> read_natively(const std::string& name, const BundleFiles& files, const OpenOptions& options,
-                                      const ExportTool* fallback) {
+std::unique_ptr<Source> read_natively(const std::string& name, const BundleFiles& files,
+                                      const OpenOptions& options, const ExportTool* fallback) {
   try {
     return NativeReader(name, files, options, fallback).read();
   } catch (const Malformed& error) {

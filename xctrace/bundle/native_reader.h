@@ -11,7 +11,7 @@
 namespace corr::xctrace {
 
 // `fallback`, if not null, exports the tables that a run lists but does not store.
-std::unique_ptr<Source> read_natively(const std::string& name, const BundleFiles& files, const OpenOptions& options,
-                                      const ExportTool* fallback);
+std::unique_ptr<Source> read_natively(const std::string& name, const BundleFiles& files,
+                                      const OpenOptions& options, const ExportTool* fallback);
 
 }  // namespace corr::xctrace

@@ -29,7 +29,8 @@ std::vector<plist_t> nodes_of_array(plist_t array) {
   plist_array_iter iterator = nullptr;
   plist_array_new_iter(array, &iterator);
   const Malloced<void> owner(iterator, &std::free);
-  for (plist_t node = nullptr; plist_array_next_item(array, iterator, &node), node != nullptr;) nodes.push_back(node);
+  for (plist_t node = nullptr; plist_array_next_item(array, iterator, &node), node != nullptr;)
+    nodes.push_back(node);
   return nodes;
 }
 
@@ -63,7 +64,8 @@ Plist::Value Plist::top() const {
 
 void Plist::spend(std::uint64_t bytes) const {
   if (bytes > budget_) {
-    throw Malformed(fmt::format("{} expands past the limit of {} times its size", name_, limits::growth_ratio));
+    throw Malformed(
+        fmt::format("{} expands past the limit of {} times its size", name_, limits::growth_ratio));
   }
   budget_ -= bytes;
 }

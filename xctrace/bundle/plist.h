@@ -16,7 +16,8 @@ namespace corr::xctrace {
 // References are followed one step at a time, on demand, so a cycle costs nothing. Not thread-safe.
 class Plist {
  public:
-  // A value, valid while its Plist lives. Asking one for what it is not gives nothing, so paths can be chained.
+  // A value, valid while its Plist lives. Asking one for what it is not gives nothing, so paths can be
+  // chained.
   class Value {
    public:
     Value() = default;

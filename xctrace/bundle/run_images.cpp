@@ -31,8 +31,8 @@ void RunImages::take_from(Form& form, std::uint32_t number, CapturedRun& run, Va
     // Where two images were at one address in turn, the later one stands.
     std::ranges::stable_sort(images, std::greater(), &LoadedImage::unload_time);
     for (const auto& [binary, unload_time, code] : images) {
-      const auto [entry, is_new] =
-          binaries.try_emplace({binary.uuid, binary.load_address}, static_cast<Index>(values.binaries.size()));
+      const auto [entry, is_new] = binaries.try_emplace({binary.uuid, binary.load_address},
+                                                        static_cast<Index>(values.binaries.size()));
       if (is_new) values.binaries.push_back(binary);
       code_.try_emplace(binary.uuid, code);
       for (const CodeSegment& segment : code) {
@@ -48,7 +48,8 @@ void RunImages::take_from(Form& form, std::uint32_t number, CapturedRun& run, Va
   for (auto& table : tables_) table.second.sort();
 }
 
-const SymbolTable* RunImages::table_of(const Image& image, const BundleFiles& files, Diagnostics& diagnostics) {
+const SymbolTable* RunImages::table_of(const Image& image, const BundleFiles& files,
+                                       Diagnostics& diagnostics) {
   const auto path = archive_paths_.find(image.build_id);
   try {
     if (path != archive_paths_.end()) {
@@ -63,7 +64,8 @@ const SymbolTable* RunImages::table_of(const Image& image, const BundleFiles& fi
   return table == tables_.end() ? nullptr : &table->second;
 }
 
-std::uint64_t RunImages::offset_in_table(const std::string& uuid, const SymbolTable& table, std::uint64_t offset) const {
+std::uint64_t RunImages::offset_in_table(const std::string& uuid, const SymbolTable& table,
+                                         std::uint64_t offset) const {
   const auto code = code_.find(uuid);
   if (code == code_.end()) return offset;
   const auto segment = std::ranges::find_if(

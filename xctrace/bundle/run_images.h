@@ -21,7 +21,8 @@ class RunImages {
 
  private:
   const SymbolTable* table_of(const Image& image, const BundleFiles& files, Diagnostics& diagnostics);
-  std::uint64_t offset_in_table(const std::string& uuid, const SymbolTable& table, std::uint64_t offset) const;
+  std::uint64_t offset_in_table(const std::string& uuid, const SymbolTable& table,
+                                std::uint64_t offset) const;
 
   std::map<std::string, SymbolTable> tables_;  // Like the next two, by UUID.
   std::map<std::string, std::vector<CodeSegment>> code_;

@@ -29,9 +29,14 @@ std::uint64_t rows_with_stacks(const Table& table) {
 
 RunStores::RunStores(const BundleFiles& files, std::uint32_t number, CapturedRun& run, Values& values,
                      const OpenOptions& options)
-    : files_(files), folder_(fmt::format("corespace/run{}/core", number)), run_(run), values_(values), options_(options) {
+    : files_(files),
+      folder_(fmt::format("corespace/run{}/core", number)),
+      run_(run),
+      values_(values),
+      options_(options) {
   std::vector<std::string> names = files.list(folder_ + "/stores");
-  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
+  std::ranges::sort(names, {},
+                    [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
   for (const std::string& name : names) {
     if (!name.starts_with("indexed-store-")) continue;
     const std::string folder = fmt::format("{}/stores/{}", folder_, name);
@@ -45,7 +50,8 @@ RunStores::RunStores(const BundleFiles& files, std::uint32_t number, CapturedRun
 }
 
 void RunStores::report_damage(std::string_view table, std::string_view cause) {
-  run_.diagnostics.add(Severity::damage, "damaged_store", fmt::format("{} table cannot be read: {}", table, cause));
+  run_.diagnostics.add(Severity::damage, "damaged_store",
+                       fmt::format("{} table cannot be read: {}", table, cause));
 }
 
 CellDecoder& RunStores::decoder() {
@@ -56,7 +62,8 @@ CellDecoder& RunStores::decoder() {
 std::optional<Table> RunStores::read_table(const Listed& listed, std::uint64_t most_rows) try {
   const Store store(files_, listed.folder);
   std::vector<Column> columns;
-  for (const StoredColumn& column : store.columns()) columns.push_back({column.mnemonic, exported_type_of(column.type)});
+  for (const StoredColumn& column : store.columns())
+    columns.push_back({column.mnemonic, exported_type_of(column.type)});
   Table table(listed.spec, columns);
   table.origin = listed.folder;
   if (store.row_count() == 0) return table;
@@ -71,15 +78,18 @@ std::optional<Table> RunStores::read_table(const Listed& listed, std::uint64_t m
   std::uint64_t done = 0;
   const bool is_whole = store.read_rows(most_rows, [&](const std::uint8_t* row, std::size_t count) {
     for (const std::uint8_t* end = row + count * store.row_size(); row != end; row += store.row_size()) {
-      for (const UsedColumn& column : used) cells[column.index] = cell_decoder.decode(column.type, column.stored.value_in(row));
+      for (const UsedColumn& column : used)
+        cells[column.index] = cell_decoder.decode(column.type, column.stored.value_in(row));
       table.add_row(cells, values_);
     }
     done += count;
-    if (most_rows == all_rows && holds_samples(table.schema)) options_.progress("reading", done, std::max(done, total));
+    if (most_rows == all_rows && holds_samples(table.schema))
+      options_.progress("reading", done, std::max(done, total));
   });
   if (!is_whole) {
-    run_.diagnostics.add(Severity::damage, "truncated",
-                         fmt::format("the {} table is cut short after {}", table.spec.name, counted(done, "row")));
+    run_.diagnostics.add(
+        Severity::damage, "truncated",
+        fmt::format("the {} table is cut short after {}", table.spec.name, counted(done, "row")));
   }
   table.is_partial = !is_whole;
   return table;
@@ -99,7 +109,8 @@ void RunStores::read_all(const std::function<bool(const TableSpec&)>& is_wanted)
 // measure the derived table's shift.
 void RunStores::read_raw(const Listed& listed) {
   const auto is_spoilt_copy = [&](const Table& table) {
-    const bool is_spoilt = table.is_partial || table.broken_rows > 0 || rows_with_stacks(table) < table.rows.size();
+    const bool is_spoilt =
+        table.is_partial || table.broken_rows > 0 || rows_with_stacks(table) < table.rows.size();
     return is_spoilt && derives_from(table.spec, table.weighs_time, listed.spec);
   };
   const bool may_replace = std::ranges::any_of(run_.tables, is_spoilt_copy);
@@ -123,9 +134,11 @@ void RunStores::read_samples() {
     if (is_raw(listed.spec.schema())) raw.push_back(&listed);
   }
   // Whether guided mode's by-products are needed depends on the other tables.
-  std::ranges::stable_partition(raw, [](const Listed* listed) { return !is_guided_by_product(listed->spec); });
+  std::ranges::stable_partition(raw,
+                                [](const Listed* listed) { return !is_guided_by_product(listed->spec); });
   for (const Listed* listed : raw) read_raw(*listed);
-  const bool has_samples = std::ranges::any_of(run_.tables, [](const Table& table) { return !table.rows.empty(); });
+  const bool has_samples =
+      std::ranges::any_of(run_.tables, [](const Table& table) { return !table.rows.empty(); });
   read_all([&](const TableSpec& spec) { return has_samples && spec.schema() == Schema::switch_readings; });
 }
 
@@ -134,18 +147,20 @@ void RunStores::read_image_loads() {
 }
 
 // Only names are read this way, and the samples are whole without them.
-void RunStores::visit_rows(std::string_view schema, std::string_view key, std::string_view value, const PairVisitor& visit) try {
+void RunStores::visit_rows(std::string_view schema, std::string_view key, std::string_view value,
+                           const PairVisitor& visit) try {
   for (const Listed& listed : stores_) {
     if (listed.spec.name != schema) continue;
     const Store store(files_, listed.folder);
     const StoredColumn keys = store.column(key);
     const StoredColumn values = store.column(value);
-    store.read_rows(all_rows, [&](const std::uint8_t* row, std::size_t count) {
+    const bool is_whole = store.read_rows(all_rows, [&](const std::uint8_t* row, std::size_t count) {
       for (; count > 0; --count, row += store.row_size()) visit(keys.value_in(row), values.value_in(row));
     });
+    if (!is_whole) throw Malformed(fmt::format("the {} table is cut short", schema));
   }
 } catch (const Malformed& error) {
-  run_.diagnostics.add(Severity::warning, "names_unreadable",
+  run_.diagnostics.add(Severity::damage, "names_unreadable",
                        fmt::format("threads or processes lack their names: {}", error.cause()));
 }
 
@@ -176,7 +191,8 @@ std::vector<std::string> RunStores::unstored_tables() {
       const Plist tables(path, files_.read(path, limits::bundle_file_size));
       for (const Plist::Value& details : tables.top()["root"]["tableDetails"].unnamed_fields()) {
         TableSpec spec = spec_in(details["spec"]);
-        if (!holds_samples(spec.schema()) || std::ranges::count(run_.listed, spec.name, &TableSpec::name) > 0) continue;
+        if (!holds_samples(spec.schema()) || std::ranges::count(run_.listed, spec.name, &TableSpec::name) > 0)
+          continue;
         run_.listed.push_back(std::move(spec));
       }
     }
@@ -192,7 +208,8 @@ std::vector<std::string> RunStores::unstored_tables() {
       if (table.spec.name == name) return !table.rows.empty() || spec.schema() != Schema::guided;
       return !table.rows.empty() && derives_from(spec, false, table.spec);
     };
-    if (holds_samples(spec.schema()) && std::ranges::none_of(run_.tables, has_its_samples)) unstored.push_back(name);
+    if (holds_samples(spec.schema()) && std::ranges::none_of(run_.tables, has_its_samples))
+      unstored.push_back(name);
   }
   return unstored;
 }

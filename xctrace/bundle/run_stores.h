@@ -15,7 +15,8 @@ namespace corr::xctrace {
 class RunStores {
  public:
   // Sets CapturedRun::listed, and reads no row yet.
-  RunStores(const BundleFiles& files, std::uint32_t number, CapturedRun& run, Values& values, const OpenOptions& options);
+  RunStores(const BundleFiles& files, std::uint32_t number, CapturedRun& run, Values& values,
+            const OpenOptions& options);
 
   void read_samples();
 
@@ -40,7 +41,8 @@ class RunStores {
   std::optional<Table> read_table(const Listed& listed, std::uint64_t most_rows);
   void read_all(const std::function<bool(const TableSpec&)>& is_wanted);
   void read_raw(const Listed& listed);
-  void visit_rows(std::string_view schema, std::string_view key, std::string_view value, const PairVisitor& visit);
+  void visit_rows(std::string_view schema, std::string_view key, std::string_view value,
+                  const PairVisitor& visit);
   void report_damage(std::string_view table, std::string_view cause);
 
   const BundleFiles& files_;

@@ -21,9 +21,11 @@ struct Topology {
 
   std::uint32_t size() const { return (time_bits + duration_bits + category_bits * categories) / 8; }
 };
-constexpr Topology topologies[] = {{4, 50, 0, 22, 1}, {5, 50, 50, 22, 2}, {6, 64, 64, 32, 2}, {7, 64, 0, 32, 2}};
+constexpr Topology topologies[] = {
+    {4, 50, 0, 22, 1}, {5, 50, 50, 22, 2}, {6, 64, 64, 32, 2}, {7, 64, 0, 32, 2}};
 
-pugi::xml_node load_schema(const BundleFiles& files, const std::string& folder, pugi::xml_document& document) {
+pugi::xml_node load_schema(const BundleFiles& files, const std::string& folder,
+                           pugi::xml_document& document) {
   const std::string path = folder + "/schema.xml";
   const std::string text = files.read(path, limits::store_description_size);
   if (!document.load_buffer(text.data(), text.size()) || !document.child("schema")) {
@@ -54,7 +56,8 @@ TableSpec spec_in(const Plist::Value& archived) {
 TableSpec spec_of_store(const BundleFiles& files, const std::string& folder) {
   const std::string path = folder + "/spec.plist";
   TableSpec spec;
-  if (files.has(path)) spec = spec_in(Plist(path, files.read(path, limits::store_description_size)).top()["root"]);
+  if (files.has(path))
+    spec = spec_in(Plist(path, files.read(path, limits::store_description_size)).top()["root"]);
   if (spec.name.empty()) {
     pugi::xml_document document;
     spec.name = load_schema(files, folder, document).attribute("name").value();
@@ -74,7 +77,8 @@ Store::Store(const BundleFiles& files, std::string folder) : files_(files), fold
         {column.attribute("mnemonic").value(), short_type_name(column.attribute("engineeringType").value())});
     topology_fields.emplace_back(column.attribute("topologyField").value());
   }
-  const bool may_be_undescribed = std::string_view(schema.attribute("topology").value()) == "XRT50_C22_TypeID";
+  const bool may_be_undescribed =
+      std::string_view(schema.attribute("topology").value()) == "XRT50_C22_TypeID";
   if (may_be_undescribed && !files.has(folder_ + "/bulkstore_descriptor")) {
     place_without_descriptor(topology_fields);
   } else {
@@ -82,10 +86,12 @@ Store::Store(const BundleFiles& files, std::string folder) : files_(files), fold
   }
 }
 
-void Store::place_in_topology(std::uint64_t descriptor_type, const std::vector<std::string>& topology_fields) {
+void Store::place_in_topology(std::uint64_t descriptor_type,
+                              const std::vector<std::string>& topology_fields) {
   const auto* topology = std::ranges::find(topologies, descriptor_type, &Topology::descriptor_type);
   if (topology == std::end(topologies)) {
-    throw Malformed(fmt::format("the rows of {} start with a field of unknown type {}", folder_, descriptor_type));
+    throw Malformed(
+        fmt::format("the rows of {} start with a field of unknown type {}", folder_, descriptor_type));
   }
   const std::pair<std::string_view, std::uint32_t> parts[] = {
       {"XRTraceRelativeTimestampFieldID", topology->time_bits},
@@ -141,7 +147,8 @@ void Store::place_as_described(const std::vector<std::string>& topology_fields) 
 void Store::place_without_descriptor(const std::vector<std::string>& topology_fields) {
   place_in_topology(topologies[0].descriptor_type, topology_fields);
   for (const StoredColumn& column : columns_) {
-    const bool is_wide = column.type == "TimeSampleWeight" || column.type == "ThreadName" || column.type == "KDebugArgument";
+    const bool is_wide =
+        column.type == "TimeSampleWeight" || column.type == "ThreadName" || column.type == "KDebugArgument";
     if (column.bits == 0) append_field(column.mnemonic, is_wide ? 8 : 4);
   }
 }
@@ -153,10 +160,12 @@ StoredColumn Store::column(std::string_view mnemonic) const {
 
 std::uint64_t Store::first_row_position(Bytes header) const {
   ByteCursor cursor(header);
-  if (cursor.u32() != bulkstore_magic) throw Malformed(folder_ + "/bulkstore is not in a layout that corr knows");
+  if (cursor.u32() != bulkstore_magic)
+    throw Malformed(folder_ + "/bulkstore is not in a layout that corr knows");
   const std::uint64_t position = cursor.seek(12).u32();
   if (const std::uint32_t size = cursor.u32(); size != row_size_) {
-    throw Malformed(fmt::format("the rows of {} have {} bytes, but its fields add up to {}", folder_, size, row_size_));
+    throw Malformed(
+        fmt::format("the rows of {} have {} bytes, but its fields add up to {}", folder_, size, row_size_));
   }
   return position;
 }
@@ -169,7 +178,8 @@ bool Store::read_rows(std::uint64_t most, const RowsConsumer& consume) const {
   std::optional<std::uint64_t> to_skip;
   std::uint64_t padding = 0;
   const auto is_blank = [&](std::size_t row) {
-    return std::string_view(pending).substr(row * row_size_, row_size_).find_first_not_of('\0') == std::string::npos;
+    return std::string_view(pending).substr(row * row_size_, row_size_).find_first_not_of('\0') ==
+           std::string::npos;
   };
   files_.stream(folder_ + "/bulkstore", [&](Bytes piece) {
     // Reading on through the padding reaches the checksum, the only sign of some corruption.

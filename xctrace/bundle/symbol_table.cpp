@@ -68,7 +68,8 @@ SymbolTable SymbolTable::from_archive(Bytes archive) {
     call.line = records.u32();
   }
   for (ByteCursor records(cursor.take_array(lines, 20)); records.remaining() > 0; records.skip(4)) {
-    table.lines_.push_back({.start = records.u32(), .size = records.u32(), .file = records.u32(), .line = records.u32()});
+    table.lines_.push_back(
+        {.start = records.u32(), .size = records.u32(), .file = records.u32(), .line = records.u32()});
   }
   if (strings_size > cursor.remaining()) throw Malformed("its strings overlap its records");
   table.strings_ = as_text(archive.last(strings_size));
@@ -88,10 +89,12 @@ SymbolTable::Text SymbolTable::add_text(std::string_view text) {
 void SymbolTable::sort() {
   std::ranges::stable_sort(functions_, {}, [&](const Stretch& function) {
     constexpr std::string_view placeholder = "<deduplicated_symbol>";
-    const bool is_named = function.name >= strings_.size() || strings_.compare(function.name, placeholder.size(), placeholder) != 0;
+    const bool is_named = function.name >= strings_.size() ||
+                          strings_.compare(function.name, placeholder.size(), placeholder) != 0;
     return std::tuple(function.start, function.size, is_named);
   });
-  std::ranges::stable_sort(inlines_, {}, [](const Stretch& call) { return std::pair(call.start, ~call.size); });
+  std::ranges::stable_sort(inlines_, {},
+                           [](const Stretch& call) { return std::pair(call.start, ~call.size); });
   std::ranges::stable_sort(lines_, {}, [](const Stretch& line) { return std::pair(line.start, line.size); });
 }
 
@@ -112,7 +115,9 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t offset) const {
     position = named;
   };
   for (auto call = std::reverse_iterator(first_after(inlines_, offset));
-       call != inlines_.rend() && call->start >= function->start && symbol.frames.size() < limits::inline_depth; ++call) {
+       call != inlines_.rend() && call->start >= function->start &&
+       symbol.frames.size() < limits::inline_depth;
+       ++call) {
     if (covers(*call, offset)) add_frame(*call);
   }
   add_frame(*function);

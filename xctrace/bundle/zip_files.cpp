@@ -83,7 +83,8 @@ class ZipFiles final : public BundleFiles {
     zip_error_fini(&error);
     if (!archive_) {
       zip_source_free(source);
-      throw Error(zip.name(), fmt::format("the zip is cut short or damaged ({})", cause), "Copy or zip it again.");
+      throw Error(zip.name(), fmt::format("the zip is cut short or damaged ({})", cause),
+                  "Copy or zip it again.");
     }
     list_entries();
   }
@@ -95,9 +96,10 @@ class ZipFiles final : public BundleFiles {
       if (const auto top = bundle_top_of(entry.first)) tops.insert(*top);
     }
     if (tops.size() > 1) {
-      throw Error(input_.file.name(),
-                  fmt::format("the zip holds {} bundles: {}", tops.size(), join({tops.begin(), tops.end()}, ", ")),
-                  "Unzip it and name the one you want.");
+      throw Error(
+          input_.file.name(),
+          fmt::format("the zip holds {} bundles: {}", tops.size(), join({tops.begin(), tops.end()}, ", ")),
+          "Unzip it and name the one you want.");
     }
     if (!tops.empty()) top_ = *tops.begin();
     return !tops.empty();
@@ -107,21 +109,15 @@ class ZipFiles final : public BundleFiles {
   std::optional<InputFile> inner_zip() const {
     if (entries_.size() != 1 || !to_lower(entries_.begin()->first).ends_with(".zip")) return std::nullopt;
     try {
-      return InputFile::from_memory(input_.file.name(), read(entries_.begin()->first, limits::bundle_file_size));
+      return InputFile::from_memory(input_.file.name(),
+                                    read(entries_.begin()->first, limits::bundle_file_size));
     } catch (const Malformed& error) {
       throw Error(input_.file.name(), error.cause(), "Copy or zip it again.");
     }
   }
 
   std::vector<std::string> list(const std::string& folder) const override {
-    const std::string prefix = top_ + folder + '/';
-    std::vector<std::string> names;
-    for (auto entry = entries_.lower_bound(prefix); entry != entries_.end() && entry->first.starts_with(prefix); ++entry) {
-      const std::string_view below = std::string_view(entry->first).substr(prefix.size());
-      const std::string_view name = below.substr(0, below.find('/'));
-      if (names.empty() || names.back() != name) names.emplace_back(name);
-    }
-    return names;
+    return names_in_folder(entries_, top_ + folder + '/');
   }
 
   std::optional<std::uint64_t> stored_size(const std::string& path) const override {

@@ -50,8 +50,6 @@ std::string thread_name_in(std::string_view label, std::uint64_t tid) {
 
 }  // namespace
 
-
-
 void CellReader::define(std::uint64_t id, Cell cell) {
   if (id > kinds_by_id_.size() + limits::nesting) {
     outliers_[id] = cell;

@@ -63,7 +63,8 @@ std::vector<Column> usual_columns_of(Schema schema) {
 
 class ExportReader::FileReader {
  public:
-  FileReader(ExportReader& owner, const InputFile& file, const std::optional<Request>& request) : owner_(owner), capture_(owner.capture_), file_(file), request_(request), cells_(capture_.values) {}
+  FileReader(ExportReader& owner, const InputFile& file, const std::optional<Request>& request)
+      : owner_(owner), capture_(owner.capture_), file_(file), request_(request), cells_(capture_.values) {}
 
   // While one batch of pieces is decoded, in order, the next is parsed and the one after that is cut.
   void read() {
@@ -246,7 +247,7 @@ std::string opening_text_of(const InputFile& file) {
 }
 
 void ExportReader::read(const InputFile& file, const std::optional<Request>& request) {
- try {
+  try {
     FileReader(*this, file, request).read();
   } catch (const Malformed& error) {
     throw Error(file.name(), error.cause(), "Check that it is the unchanged output of `xctrace export`.");

@@ -1,0 +1,1 @@
+corr_test(xctrace USES trace_builder)

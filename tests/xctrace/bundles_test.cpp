@@ -1,0 +1,209 @@
+// Bundles as folders and zips, whole and damaged.
+#include <filesystem>
+
+#include "base/compression.h"
+#include "tests/trace_builder/archiver.h"
+#include "tests/xctrace/reading.h"
+
+namespace corr::test {
+namespace {
+
+std::string in_run(std::string_view path, int run = 1) {
+  return ("corespace/run" + std::to_string(run) + "/core/").append(path);
+}
+
+Trace profile_and_raw() {
+  return small_trace({time_profile(three_rows()), time_samples(three_rows())});
+}
+
+Files under(const std::string& prefix, const Files& files) {
+  Files moved;
+  for (const auto& [path, content] : files) moved[prefix + path] = content;
+  return moved;
+}
+
+std::string zipped(const Files& files) {
+  const TemporaryDirectory folder;
+  return InputFile::open_raw(write_zip(folder / "a.zip", files)).read_all(1 << 20);
+}
+
+std::unique_ptr<Source> open_zip(const std::string& zip) {
+  return xctrace::open_zipped_bundle(InputFile::from_memory("a.trace.zip", zip), {}, {});
+}
+
+// A binary list of arrays, each holding the next one `copies` times.
+std::string nested_arrays(std::uint8_t levels, int copies) {
+  std::string plist = "bplist00";
+  std::string offsets;
+  for (int level = 0; level <= levels; ++level) {
+    offsets += static_cast<char>(plist.size());
+    plist += level == levels
+                 ? "\xa0"
+                 : static_cast<char>(0xa0 + copies) + std::string(copies, static_cast<char>(level + 1));
+  }
+  Record trailer;
+  trailer.pad_to(6)
+      .integer(1, 1)
+      .integer(1, 1)
+      .pad_to(15)
+      .integer(levels + 1U, 1)
+      .pad_to(31)
+      .integer(plist.size(), 1);
+  return plist + offsets + trailer.bytes;
+}
+
+std::string damage_in(const Source& source) {
+  const Diagnostic* damage = source.recording().diagnostics.first_damage();
+  return damage == nullptr ? "" : damage->message;
+}
+
+}  // namespace
+
+TEST_CASE("a zip reads like its folder, however it was made") {
+  const Files files = bundle_of(profile_and_raw());
+  const Lines expected = everything_in(*open_native(files));
+  Files by_finder = under("a.trace/", files);
+  by_finder.merge(under("__MACOSX/a.trace/", {{"._form.template", "x"}, {"corespace/._run1", "x"}}));
+  by_finder["a.trace/" + in_run("stores/._indexed-store-0")] = "x";
+  Files by_windows;
+  for (const auto& [path, content] : under("out/a.trace/", files))
+    by_windows[replaced(path, "/", "\\")] = content;
+  for (const Files& entries : {files, by_finder, by_windows, Files{{"a.trace.zip", zipped(by_finder)}}}) {
+    const auto source = open_zip(zipped(entries));
+    CHECK(everything_in(*source) == expected);
+    CHECK(source->recording().diagnostics.empty());
+  }
+  CHECK(everything_in(*open_native(bundle_of(profile_and_raw(), false))) == expected);
+}
+
+TEST_CASE("a zip that is not one bundle says what it is") {
+  const Files files = bundle_of(profile_and_raw());
+  Files two = under("a.trace/", files);
+  two.merge(under("b.trace/", files));
+  CHECK(contains(error_of([&] { open_zip(zipped(two)); }), "2 bundles: a.trace/, b.trace/"));
+  CHECK(contains(error_of([&] { open_zip(zipped({{"notes.txt", "x"}})); }), "holds no .trace bundle"));
+  CHECK(contains(error_of([&] { open_zip(zipped(files).substr(0, 900)); }), "cut short or damaged"));
+}
+
+TEST_CASE("old bundles keep their names in form.template") {
+  Trace trace = profile_and_raw();
+  trace.release = Release::instruments10;
+  CHECK(everything_in(*open_native(bundle_of(trace)))
+            .back()
+            .ends_with("libc+0x48 copy :0 < app+0x20f work<a&b>(\"c\") :0 < app+0x11f main :0"));
+}
+
+TEST_CASE("without form.template there are addresses, and images if dyld recorded them") {
+  Trace trace = profile_and_raw();
+  Files files = bundle_of(trace);
+  files.erase("form.template");
+  const auto bare = open_native(files);
+  CHECK(stacks_of(*bare, "time-profile")[0] == "0x102000204 < 0x10200011f");
+  CHECK(diagnosed(*bare, "no_form_template") == 1);
+
+  for (const TraceTable& table : dyld_tables(trace)) trace.runs[0].tables.push_back(table);
+  files = bundle_of(trace);
+  files.erase("form.template");
+  CHECK(contains(everything_in(*open_native(files)).back(), "libc+0x48 copy"));
+  CHECK(contains(error_of([] { open_native({{"Trace1.run/x", ""}}); }), "--time-limit"));
+}
+
+TEST_CASE("a damaged store spoils only its own run") {
+  Trace trace = small_trace({time_profile(three_rows())});
+  trace.runs.push_back({2, trace.runs[0].tables});
+  for (const char* path : {"stores/indexed-store-0/bulkstore", "stores/indexed-store-0/bulkstore_descriptor",
+                           "stores/indexed-store-0/schema.xml", "uniquing/strings",
+                           "uniquing/arrayUniquer/integeruniquer.data"}) {
+    CAPTURE(std::string(path));
+    Files files = bundle_of(trace);
+    files.erase(in_run(path, 2));
+    CHECK(contains(error_of([&] { open_native(files, {.run = 2}); }), in_run(path, 2) + " is missing"));
+    CHECK(damage_in(*open_native(files, {.run = 1})).empty());
+    CHECK(diagnosed(*open_native(files), "unreadable_run") == 1);
+  }
+}
+
+TEST_CASE("the raw table stands in for a derived one that is cut short or corrupt") {
+  const std::string path = in_run("stores/indexed-store-0/bulkstore");
+  Files cut = bundle_of(profile_and_raw(), false);
+  cut[path].resize(256 + 2 * 40 + 5);
+  Files corrupt = bundle_of(profile_and_raw());
+  corrupt[path].back() ^= 1;
+  for (const Files& files : {cut, corrupt}) {
+    const auto source = open_native(files);
+    CHECK(totals_of(*source) == Lines{"time-sample 3 3000000"});
+    CHECK(contains(damage_in(*source), "time-profile"));
+  }
+  cut.erase(in_run("stores/indexed-store-1/bulkstore"));
+  CHECK(totals_of(*open_native(cut)) == Lines{"time-profile 2 2000000"});
+}
+
+TEST_CASE("no file cut short goes unnoticed") {
+  const Files whole = bundle_of(small_trace({pmi_profile("INST_ALL", 5, three_rows())}));
+  const Lines expected = everything_in(*open_native(whole));
+  const TemporaryDirectory folder;
+  write_files(folder.path(), whole);
+  for (const auto& file : whole) {
+    CAPTURE(file.first);
+    for (std::size_t size = 0; size < file.second.size(); size += 1 + file.second.size() / 12) {
+      CAPTURE(size);
+      write_file(folder / file.first, file.second.substr(0, size));
+      error_of([&] {
+        const auto source =
+            xctrace::open_bundle(folder.path(), {}, {.reader = xctrace::BundleReader::native});
+        CHECK((!damage_in(*source).empty() || everything_in(*source) == expected));
+      });
+    }
+    write_file(folder / file.first, file.second);
+  }
+}
+
+TEST_CASE("no link is followed out of a bundle") {
+  for (const char* path : {"stores/indexed-store-0/bulkstore", "uniquing"}) {
+    const TemporaryDirectory folder;
+    const std::string bundle =
+        write_files(folder / "a.trace", bundle_of(small_trace({time_profile(three_rows())})));
+    std::filesystem::rename(bundle + "/" + in_run(path), folder / "outside");
+    std::filesystem::create_symlink(folder / "outside", bundle + "/" + in_run(path));
+    CHECK(contains(
+        error_of([&] { xctrace::open_bundle(bundle, {}, {.reader = xctrace::BundleReader::native}); }),
+        "is missing"));
+  }
+}
+
+TEST_CASE("a form.template that is cyclic or past a limit costs only what it holds") {
+  Archiver cyclic;
+  const Archiver::Reference self =
+      cyclic.object({{"$1", 1}, {"NS.keys", 1}, {"NS.objects", 1}, {"NS.string", 1}});
+  std::string deep_xml = "<plist>";
+  for (int level = 0; level < 100000; ++level) deep_xml += "<array>";
+  const std::pair<std::string, std::string> cases[] = {
+      {nested_arrays(80, 1), "nested deeper than the limit"},
+      {nested_arrays(40, 2), "expands past the limit"},
+      {deep_xml, "nested deeper than the limit"},
+      {compress(Compression::zlib, std::string(80 << 20, ' ')), "inflates past the limit"},
+      {cyclic.finish({{"com.apple.xray.run.data", self}}), ""},
+  };
+  Files files = bundle_of(profile_and_raw());
+  for (const auto& [form, problem] : cases) {
+    files["form.template"] = form;
+    const auto source = open_native(files);
+    CHECK(totals_of(*source) == Lines{"time-profile 3 3000000"});
+    CHECK(contains(damage_in(*source), problem));
+  }
+}
+
+TEST_CASE("Instruments' own warning of lost events is passed on") {
+  Files files = bundle_of(profile_and_raw());
+  files["Trace1.run/RunIssues.storedata"] =
+      "SQLite format 3 ... Lost events were detected. Data rate might be too high.";
+  CHECK(diagnosed(*open_native(files), "lost_events") == 1);
+}
+
+TEST_CASE("only sampled processes reach the recording, and no device name does") {
+  const auto source = open_native(bundle_of(profile_and_raw()));
+  CHECK(source->recording().threads.size() == 2);
+  for (const std::string& line : everything_in(*source)) CHECK_FALSE(contains(line, Trace().device_name));
+}
+
+}  // namespace corr::test
