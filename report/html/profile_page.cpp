@@ -41,6 +41,11 @@ Json confidence_of(const EventCounts& event) {
     return confidence_json(Confidence::low, "Few samples",
                            "Shares are rough. Record for longer, or sample more often.");
   }
+  if (event.totals.unattributed > event.totals.samples / 5) {
+    return confidence_json(
+        event.totals.unattributed > event.totals.samples / 2 ? Confidence::low : Confidence::medium,
+        "Many PCs missing", "The unattributed samples may belong to any row.");
+  }
   if (event.is_precise) {
     return confidence_json(Confidence::high, "Precise PCs", "The hardware named the causing instruction.");
   }
@@ -106,14 +111,16 @@ void write_hot_spots_html(std::ostream& out, const HotSpots& report) {
     events.push_back(html::event_data(profile, *others[i], html::limits_for_others(shown)));
   }
 
+  const bool shows_text = html::needs_text_report(report);
+  const std::size_t text_rows = std::min<std::size_t>(report.rows.size(), shows_text ? 500 : 50);
   std::ostringstream text;
-  write_hot_spots_text(text, report, {.width = 160});
+  write_hot_spots_text(text, report.first(text_rows), {.width = 160});
   html::write_page(out,
                    {{"kind", "profile"},
                     {"title", profile.recording.name},
                     {"facts", html::describe_recording(profile.recording)},
                     {"notes", diagnostics_json(profile.recording.diagnostics)},
-                    {"showsText", html::needs_text_report(report)},
+                    {"showsText", shows_text},
                     {"eventsOmitted", others.size() - shown},
                     {"events", std::move(events)}},
                    text.str());

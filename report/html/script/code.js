@@ -88,7 +88,7 @@ function fillSource(pane, code) {
 }
 
 /** @param {Instruction} instruction */
-function instructionText({ text, offset, target, callee, hint }) {
+function instructionText({ text, offset, target, callee }) {
   const [mnemonic = "", ...operands] = text.split(/\s+/);
   return el(
     "span",
@@ -97,7 +97,6 @@ function instructionText({ text, offset, target, callee, hint }) {
     ` ${operands.join(" ")}`,
     target && el("span", "muted", BigInt(target) <= BigInt(offset) ? " ↑" : " ↓"),
     callee && el("span", "muted", ` <${callee}>`),
-    hint && el("span", "hint", hint),
   );
 }
 

@@ -109,10 +109,12 @@ function bothSides(row) {
     "p",
     {},
     verdictBadge(row.verdict),
-    ` ${row.changeText}; ${row.intervalText}. ${row.reason}`,
+    ` ${row.changeText} (${row.intervalText})`,
+    el("span", "muted", row.reason && `: ${row.reason}`),
   );
+  const worst = row.worstLine && el("p", {}, "Rose most at ", el("code", {}, row.worstLine));
   return [
-    el("div", "detail-head", el("h3", {}, row.fullName), change),
+    el("div", "detail-head", el("h3", {}, row.fullName), change, worst),
     el("div", "halves", half("before", "Base"), half("after", "New")),
   ];
 }
@@ -129,8 +131,9 @@ function changesSection(page) {
     onSelect: ([row]) => row && detail.replaceChildren(...bothSides(row)),
   });
   table.select(page.rows.slice(0, 1));
-  const help =
-    "Ticks are single runs. A change counts when its interval misses zero and it leaves the grey band.";
+  const help = page.acrossPlatforms
+    ? "Counts on different platforms are not alike, so these are shares."
+    : "Ticks are single runs. The grey band covers changes too small to count.";
   const omitted =
     page.rowsOmitted > 0 ? ` Left out: ${counted(page.rowsOmitted, "row")} that changed less.` : "";
   const search = searchBox("Search names and verdicts  /", (query) => table.search(query));
@@ -138,28 +141,24 @@ function changesSection(page) {
 }
 
 /** @param {BudgetRow} budget */
-function budgetItem({ name, verdict, text, used, over }) {
-  const word = { regressed: "broken", unchanged: "kept", improved: "kept", inconclusive: "inconclusive" }[
-    verdict
-  ];
-  const scale = Math.max(used, 1);
+function budgetItem({ verdict, status, text, used, limit, over }) {
   return el(
     "li",
     verdict,
-    el("span", {}, verdictBadge(verdict, word)),
-    el("div", {}, el("b", {}, name), el("p", {}, text), ...over.map((use) => el("p", "code muted", use))),
-    el("span", "meter", stretch("bar", 0, used / scale), stretch("run", 1 / scale, 1 / scale)),
+    el("span", {}, verdictBadge(verdict, status)),
+    el("div", {}, el("p", {}, text), ...over.map((use) => el("p", "code muted", use))),
+    el("span", "meter", stretch("bar", 0, used), stretch("run", limit, limit)),
   );
 }
 
 /** @param {ComparisonPage} page */
-function comparisonCards({ sides, total }) {
+function comparisonCards({ sides, total, acrossPlatforms }) {
   const cards = sides.map(({ label, runs, facts }, index) => {
     const names = el("p", { class: "clipped", title: runs.join("\n") }, runs.join(", "));
     const value = (index === 0 ? total?.before : total?.after)?.text ?? counted(runs.length, "run");
     return card(label, value, names, el("p", "muted", facts.join(" · ")));
   });
-  if (total) {
+  if (total && !acrossPlatforms) {
     const verdict = el("p", {}, verdictBadge(total.verdict), ` ${total.reason}`);
     cards.push(card("Change in the total", total.changeText, el("p", {}, total.intervalText), verdict));
   }
@@ -169,10 +168,11 @@ function comparisonCards({ sides, total }) {
 /** @param {ComparisonPage} page */
 export function showComparison(page) {
   const budgets = el("ul", "panel budgets", ...page.budgets.map(budgetItem));
+  const finding = el("div", {}, el("h2", {}, page.headline), page.doubts && el("p", "muted", page.doubts));
   const main = el(
     "main",
     {},
-    el("div", `banner ${page.verdict}`, verdictBadge(page.verdict), el("h2", {}, page.headline)),
+    el("div", `banner ${page.verdict}`, verdictBadge(page.verdict, page.verdictText), finding),
     comparisonCards(page),
     notesPanel(page.notes, page.sentences),
     page.budgets.length > 0 && section("budgets", "Budgets", [], budgets),

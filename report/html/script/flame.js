@@ -16,6 +16,7 @@ import { counted, formatShare, formatWeight } from "./format.js";
  */
 
 const narrowestBox = 0.001;
+const narrowestLabel = 0.02;
 
 /**
  * Parents come before their children.
@@ -134,7 +135,7 @@ class FlameGraph {
     const width = isAncestor ? 1 : node.total / this.#zoomed.total;
     const style = `left:${left * 100}%;width:${width * 100}%;--depth:${depth};--tint:${tintOf(frame.name)}`;
     const attributes = { class: frame.kind, role: "treeitem", "aria-level": depth + 1, style };
-    const box = el("div", { ...attributes, "aria-label": frame.name }, width > 0.02 && frame.name);
+    const box = el("div", { ...attributes, "aria-label": frame.name }, width > narrowestLabel && frame.name);
     box.classList.toggle("inlined", frame.inlined);
     box.classList.toggle("faded", this.#query ? !this.#matches(node) : isAncestor);
     box.addEventListener("click", () => this.zoom(node));
@@ -151,6 +152,9 @@ class FlameGraph {
       visible.push(...node.children.filter((child) => child.total >= this.#zoomed.total * narrowestBox));
     }
     this.#canvas.style.setProperty("--depth", String((visible.at(-1)?.depth ?? 0) + 1));
+    // Slivers can be far deeper than anything readable, so they scroll rather than stretch the page.
+    const deepestLabel = visible.findLast((node) => node.total > this.#zoomed.total * narrowestLabel);
+    this.element.style.setProperty("--rows", String((deepestLabel?.depth ?? 0) + 4));
     this.#canvas.replaceChildren(...this.#boxes.values());
     this.#boxes.get(this.#current)?.setAttribute("id", "flame-current");
   }

@@ -54,7 +54,6 @@ export interface Instruction {
   /** Where a jump within the function goes. */
   target?: string;
   callee?: string;
-  hint?: string;
   /** Instructions left out before this one. */
   skipped?: number;
 }
@@ -136,6 +135,8 @@ export interface ComparedRow {
   name: string;
   fullName: string;
   where: string;
+  /** In a regressed function, the line that rose most; may be empty. */
+  worstLine: string;
   presence: "both" | "new" | "gone";
   verdict: Verdict;
   reason: string;
@@ -150,18 +151,22 @@ export interface ComparedRow {
 }
 
 export interface BudgetRow {
-  name: string;
   verdict: Verdict;
+  status: string;
   text: string;
-  /** The largest use over the limit. */
+  /** The largest use and the limit, as fractions of the greater. */
   used: number;
+  limit: number;
   over: string[];
 }
 
 export interface ComparisonPage extends PageBase {
   kind: "comparison";
   verdict: Verdict;
+  verdictText: string;
   headline: string;
+  doubts: string;
+  acrossPlatforms: boolean;
   sentences: string[];
   by: string;
   total: ComparedRow | null;

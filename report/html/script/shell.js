@@ -33,10 +33,24 @@ export function card(label, value, ...details) {
   return el("div", "card", el("h3", {}, label), el("div", "value", value), ...details);
 }
 
+/**
+ * Sets what a message puts in backticks as code.
+ * @param {string} message
+ */
+function withCode(message) {
+  const parts = message.split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 === 1 ? el("code", {}, part) : part));
+}
+
 /** @param {Note} note */
 function noteItem(note) {
   const count = note.count > 1 && el("span", "muted", ` × ${withCommas(note.count)}`);
-  return el("li", {}, el("span", `tag ${note.severity}`, note.severity), el("span", {}, note.message, count));
+  return el(
+    "li",
+    {},
+    el("span", `tag ${note.severity}`, note.severity),
+    el("span", {}, ...withCode(note.message), count),
+  );
 }
 
 /**
@@ -59,7 +73,7 @@ export function notesPanel(notes, sentences) {
       "details",
       {},
       el("summary", {}, summary.join(" · ")),
-      ...sentences.map((sentence) => el("p", {}, sentence)),
+      ...sentences.map((sentence) => el("p", {}, ...withCode(sentence))),
       el("ul", {}, ...folded.map(noteItem)),
     ),
   );

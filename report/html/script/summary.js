@@ -26,7 +26,7 @@ function hottestCard(event) {
   const [inner] = hottest.children ?? [];
   const share = formatShare(hottest.weight, event.totals.weight);
   return card(
-    `Hottest function · ${share}`,
+    `Hottest code · ${share}`,
     el("span", { title: hottest.fullName }, hottest.name),
     inner && el("p", {}, `${formatShare(inner.weight, event.totals.weight)} at ${inner.name}`),
     inner?.text && el("p", "code clipped", inner.text),

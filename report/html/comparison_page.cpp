@@ -1,0 +1,153 @@
+// The page of `corr diff` and `corr check`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "base/text.h"
+#include "compare/comparison.h"
+#include "report/html/page.h"
+#include "report/html/report.h"
+#include "report/review/review.h"
+#include "report/review/wording.h"
+
+namespace corr {
+namespace html {
+namespace {
+
+constexpr std::size_t max_compared_rows = 3000;
+constexpr std::size_t max_listed_runs = 20;
+constexpr std::size_t max_budget_uses = 10;
+
+Json side_json(std::string_view label, const ComparedSide& side) {
+  std::vector<std::string> names;
+  names.reserve(side.runs.size());
+  for (const ComparedRun& run : side.runs) names.push_back(run.name);
+  return {{"label", label}, {"runs", names}, {"facts", describe_facts(side.runs.front().facts)}};
+}
+
+Json details_of(const Comparison& comparison, const Measure& measure) {
+  Json details = Json::array();
+  const auto add = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) details.push_back(Json::array({label, value}));
+  };
+  add("Samples", with_commas(measure.samples));
+  if (measure.rank > 0) add("Share", fmt::format("{}, rank {}", format_share(measure.share), measure.rank));
+  if (measure.runs.size() > 1 && measure.runs.size() <= max_listed_runs) {
+    std::vector<std::string> runs;
+    runs.reserve(measure.runs.size());
+    for (const double run : measure.runs) runs.push_back(format_value(comparison, run));
+    add("Runs", join(runs, " · "));
+  }
+  if (!measure.place) return details;
+  const Place& place = *measure.place;
+  add("Image", place.offset ? place.image + '+' + hex(*place.offset) : place.image);
+  add(comparison.by == GroupBy::function ? "Hottest line" : "Line", place.file_and_line());
+  add("Source", code_text(trim(place.source)));
+  add("Instruction", code_text(place.instruction));
+  return details;
+}
+
+// Across platforms, rows are drawn by share, since that is what is compared.
+Json measure_json(const Comparison& comparison, const Measure& measure, bool by_share) {
+  return {{"value", by_share ? measure.share : measure.mean},
+          {"text", by_share ? format_share(measure.share) : format_value(comparison, measure.mean)},
+          {"runs", by_share ? std::vector<double>() : measure.runs},
+          {"details", details_of(comparison, measure)}};
+}
+
+std::string describe_place(const Place& place) {
+  std::vector<std::string> parts = {place.file_and_line(), place.offset ? hex(*place.offset) : "",
+                                    code_text(place.offset ? place.instruction : trim(place.source))};
+  std::erase(parts, "");
+  return join(parts, "  ");
+}
+
+Json compared_row_json(const Comparison& comparison, const ComparedRow& row) {
+  const bool is_total = &row == &comparison.total;
+  const bool by_share = comparison.across_platforms && !is_total;
+  const Place place = row.place();
+  const Judgement& judgement = row.judgement;
+  const std::string change = format_change(comparison, row);
+  return {{"name", short_name(place.name())},
+          {"fullName", full_name(place.name())},
+          {"where", comparison.by == GroupBy::function ? place.file_and_line() : describe_place(place)},
+          {"worstLine", row.worst_line ? describe_place(*row.worst_line) : ""},
+          {"presence", name_of(row.presence())},
+          {"verdict", name_of(judgement.verdict)},
+          {"reason", comparison.across_platforms ? "" : judgement.reason},
+          {"before", measure_json(comparison, row.before, by_share)},
+          {"after", measure_json(comparison, row.after, by_share)},
+          {"change", judgement.change},
+          {"low", judgement.interval.low},
+          {"high", judgement.interval.high},
+          {"minimumEffect", judgement.minimum_effect},
+          {"changeText", by_share ? change : format_relative_change(row)},
+          {"intervalText", change + ' ' + format_interval(comparison, row)}};
+}
+
+Json budget_json(const BudgetResult& result) {
+  std::vector<std::string> over;
+  for (const BudgetUse& use : result.over) {
+    if (over.size() == max_budget_uses) {
+      over.push_back(fmt::format("and {} more", with_commas(result.over.size() - max_budget_uses)));
+      break;
+    }
+    const bool is_sum = result.budget.scope == BudgetScope::sum;
+    const std::string name =
+        is_sum ? "hottest in " + name_of_row(use.place, GroupBy::line) : name_of_use(result, use);
+    over.push_back(format_use(result, use.value) + "  " + full_name(name));
+  }
+  const double scale = std::max(result.value, result.budget.limit);
+  return {{"verdict", name_of(result.verdict)},
+          {"status", status_of(result)},
+          {"text", describe_budget(result)},
+          {"used", scale > 0 ? result.value / scale : 0},
+          {"limit", scale > 0 ? result.budget.limit / scale : 0},
+          {"over", over}};
+}
+
+Json comparison_data(const Comparison& comparison) {
+  const bool has_baseline = comparison.has_baseline();
+  Json rows = Json::array();
+  for (const ComparedRow& row : comparison.rows) {
+    if (has_baseline && rows.size() < max_compared_rows) rows.push_back(compared_row_json(comparison, row));
+  }
+  Json budgets = Json::array();
+  for (const BudgetResult& budget : comparison.budgets) budgets.push_back(budget_json(budget));
+  Json sides = Json::array();
+  if (has_baseline) sides.push_back(side_json("Base", comparison.before));
+  sides.push_back(side_json(has_baseline ? "New" : "Checked", comparison.after));
+
+  const std::string& event = comparison.after.event.requested;
+  const std::string headline = headline_of(comparison);
+  const std::size_t colon = headline.find(": ");
+  return {{"kind", "comparison"},
+          {"title", event + (has_baseline ? ": base against new" : ": budgets")},
+          {"facts", Json::array({fmt::format("by {}", name_of(comparison.by)),
+                                 "per " + (comparison.per.empty() ? "run" : comparison.per)})},
+          {"notes", diagnostics_json(comparison.diagnostics)},
+          {"verdict", name_of(comparison.verdict)},
+          {"verdictText", headline.substr(0, colon)},
+          {"headline", colon == std::string::npos ? "" : headline.substr(colon + 2)},
+          {"doubts", describe_doubts(comparison)},
+          {"sentences", describe_comparison(comparison)},
+          {"by", comparison.by == GroupBy::pc ? "instruction" : name_of(comparison.by)},
+          {"acrossPlatforms", comparison.across_platforms},
+          {"total", has_baseline ? compared_row_json(comparison, comparison.total) : Json()},
+          {"sides", std::move(sides)},
+          {"rowsOmitted", comparison.rows_omitted + comparison.rows.size() - rows.size()},
+          {"rows", std::move(rows)},
+          {"budgets", std::move(budgets)}};
+}
+
+}  // namespace
+}  // namespace html
+
+void write_comparison_html(std::ostream& out, const Comparison& comparison) {
+  std::ostringstream text;
+  write_comparison_text(text, comparison, {.width = 160});
+  html::write_page(out, html::comparison_data(comparison), text.str());
+}
+
+}  // namespace corr
