@@ -1,0 +1,92 @@
+#include <utility>
+
+#include "api/translate.h"
+#include "pipeline/load.h"
+
+namespace corr::api {
+namespace {
+
+Unit public_unit(corr::Unit unit) {
+  return unit == corr::Unit::nanoseconds ? Unit::nanoseconds : Unit::events;
+}
+
+Confidence public_confidence(corr::Confidence confidence) {
+  switch (confidence) {
+    case corr::Confidence::high: return Confidence::high;
+    case corr::Confidence::medium: return Confidence::medium;
+    default: return Confidence::low;
+  }
+}
+
+Counts public_counts(const Profile& profile, GroupBy by) {
+  const EventCounts& event = profile.events.front();
+  Counts counts{.event = event.requested,
+                .native_events = event.native,
+                .unit = public_unit(event.unit),
+                .samples = event.totals.samples,
+                .weight = event.totals.weight,
+                .direct = event.totals.direct,
+                .joined = event.totals.joined,
+                .unattributed = event.totals.unattributed,
+                .diagnostics = public_diagnostics(profile.recording.diagnostics)};
+  if (event.join) {
+    counts.join_confidence =
+        public_confidence(by == GroupBy::function ? event.join->confidence : event.join->pc_confidence);
+  }
+  for (const corr::Row& row : group_rows(profile, event, internal_grouping(by))) {
+    counts.rows.push_back({.place = {row.image, row.offset, row.function, row.file, row.line},
+                           .address = row.address ? std::optional(value_of(*row.address)) : std::nullopt,
+                           .samples = row.tally.samples,
+                           .weight = row.tally.weight,
+                           .joined_samples = row.tally.joined_samples});
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::string version() {
+  return CORR_VERSION;
+}
+
+Error::~Error() = default;
+
+struct __attribute__((visibility("hidden"))) Recording::State {
+  std::vector<std::string> paths;
+  InputOptions options;
+  std::vector<OpenedInput> unread;  // Counting uses these up.
+  std::vector<Event> events;
+};
+
+Recording::Recording(const std::string& path, const OpenOptions& options)
+    : state_(std::make_unique<State>()) {
+  state_->paths = {path};
+  state_->options.open.run = options.run;
+  state_->options.open.stacks = false;
+  state_->options.symbols.paths = options.symbols;
+  state_->options.strict = options.strict;
+  state_->unread = with_public_errors([&] { return open_inputs(state_->paths, state_->options); });
+  for (const corr::Event& event : state_->unread.front().recording().events) {
+    state_->events.push_back({event.name, public_unit(event.unit), event.samples, event.weight});
+  }
+}
+
+Recording::Recording(Recording&&) noexcept = default;
+Recording& Recording::operator=(Recording&&) noexcept = default;
+Recording::~Recording() = default;
+
+const std::vector<Event>& Recording::events() const {
+  return state_->events;
+}
+
+Counts Recording::count(const CountOptions& options) {
+  return with_public_errors([&] {
+    if (state_->unread.empty()) state_->unread = open_inputs(state_->paths, state_->options);
+    const ProfileRequest request{.input = state_->options,
+                                 .events = {options.event},
+                                 .filter = {.pids = options.pids, .all_processes = options.all_processes}};
+    return public_counts(load_profile(std::exchange(state_->unread, {}), request), options.by);
+  });
+}
+
+}  // namespace corr::api

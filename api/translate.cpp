@@ -1,0 +1,24 @@
+#include "api/translate.h"
+
+namespace corr::api {
+
+corr::GroupBy internal_grouping(GroupBy by) {
+  switch (by) {
+    case GroupBy::line: return corr::GroupBy::line;
+    case GroupBy::function: return corr::GroupBy::function;
+    default: return corr::GroupBy::pc;
+  }
+}
+
+std::vector<Diagnostic> public_diagnostics(const Diagnostics& diagnostics) {
+  std::vector<Diagnostic> list;
+  for (const corr::Diagnostic& entry : diagnostics) {
+    const Severity severity = entry.severity == corr::Severity::note      ? Severity::note
+                              : entry.severity == corr::Severity::warning ? Severity::warning
+                                                                          : Severity::damage;
+    list.push_back({entry.code, severity, entry.message, entry.count});
+  }
+  return list;
+}
+
+}  // namespace corr::api

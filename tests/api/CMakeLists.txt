@@ -1,0 +1,1 @@
+corr_test(api USES api)
