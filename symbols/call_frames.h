@@ -39,7 +39,7 @@ struct FrameRules {
 
 class CallFrames {
  public:
-  // Indexes as much of the table as is intact. The section must outlive this.
+  // Indexes as much of the table as is intact. The section's bytes must outlive this.
   explicit CallFrames(const Section& section);
 
   // Both are absent where the table has no usable entry.

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,14 +12,16 @@
 
 namespace corr::symbols {
 
+using Frames = std::vector<SourcePosition>;  // As Symbol::frames.
+
 class DebugInfo {
  public:
   // `package` is the .dwp file of a split build, or empty.
   static std::unique_ptr<DebugInfo> open(Object object, const std::string& package);
   virtual ~DebugInfo() = default;
 
-  // As Symbol::frames, demangled.
-  virtual std::vector<SourcePosition> frames_at(LinkAddress address) = 0;
+  // Demangled. Units are spread over `jobs` threads, which changes no result.
+  virtual std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, unsigned jobs) = 0;
 
   // The stretch of the real function that holds the address.
   virtual std::optional<AddressRange> function_around(LinkAddress address) = 0;
@@ -27,7 +30,7 @@ class DebugInfo {
   // left no checksum.
   virtual std::optional<bool> was_compiled_from(const std::string& file, std::string_view text) const = 0;
 
-  // The first thing that could not be read; empty if all could.
+  // Something that could not be read; empty if all could.
   virtual const std::string& problem() const = 0;
 };
 

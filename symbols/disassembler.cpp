@@ -15,6 +15,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include <map>
 #include <mutex>
 
 #include "base/text.h"
@@ -126,11 +127,16 @@ class Decoder {
   std::unique_ptr<llvm::MCInstPrinter> printer_;
 };
 
-std::unique_ptr<Decoder> decoder_for(Architecture architecture) {
+// Making one costs as much as decoding thousands of instructions.
+const Decoder* decoder_for(Architecture architecture) {
+  thread_local std::map<Architecture, Decoder> decoders;
+  const auto get = [&](const char* triple, const char* features) {
+    return &decoders.try_emplace(architecture, triple, features).first->second;
+  };
   switch (architecture) {
-    case Architecture::x86: return std::make_unique<Decoder>("i386-unknown-linux", "");
-    case Architecture::x86_64: return std::make_unique<Decoder>("x86_64-unknown-linux", "");
-    case Architecture::arm64: return std::make_unique<Decoder>("aarch64-unknown-linux", "+all");
+    case Architecture::x86: return get("i386-unknown-linux", "");
+    case Architecture::x86_64: return get("x86_64-unknown-linux", "");
+    case Architecture::arm64: return get("aarch64-unknown-linux", "+all");
     default: return nullptr;
   }
 }
@@ -140,8 +146,8 @@ std::unique_ptr<Decoder> decoder_for(Architecture architecture) {
 std::vector<Instruction> decode_instructions(Architecture architecture, Bytes code,
                                              std::uint64_t image_offset) {
   std::vector<Instruction> instructions;
-  const auto decoder = decoder_for(architecture);
-  for (std::size_t position = 0; decoder && position < code.size();) {
+  const Decoder* decoder = decoder_for(architecture);
+  for (std::size_t position = 0; decoder != nullptr && position < code.size();) {
     Instruction next = decoder->decode(code.subspan(position), image_offset + position);
     position += next.size;
     if (!instructions.empty() && is_x86_prefix(instructions.back().text)) {

@@ -90,6 +90,7 @@ class ElfFile final : public ObjectFile {
       Section part{or_throw(elf_.getSectionName(header)),
                    {LinkAddress{std::uint64_t{header.sh_addr}}, header.sh_size}};
       if (header.sh_type != elf::SHT_NOBITS) part.bytes = or_throw(elf_.getSectionContents(header));
+      part.is_compressed = (header.sh_flags & elf::SHF_COMPRESSED) != 0;
       if (header.sh_type == elf::SHT_SYMTAB) has_symbol_table = true;
       if (header.sh_type == elf::SHT_NOTE && build_id.empty())
         build_id = build_id_in_notes(part.bytes, order_);

@@ -20,13 +20,32 @@ ImageReader::ImageReader(FoundImage found)
   base_ = found_.origin.value_or(layout_ == nullptr ? LinkAddress{} : layout_->base);
 }
 
-Symbol ImageReader::symbol_at(FileOffset offset, SymbolDetail detail) {
-  const std::optional<LinkAddress> address = address_of(offset);
-  if (!address) return {};
-  Symbol symbol{frames_at(*address, detail), *address - base_};
-  if (symbol.frames.empty() || symbol.frames.back().function.empty()) return symbol;
-  if (const auto bounds = bounds_at(*address)) symbol.function_offset = *address - bounds->start;
-  return symbol;
+void ImageReader::prepare(SymbolDetail detail) {
+  if (!functions_)
+    functions_ = std::make_shared<SymbolTable>(read_table(found_.symbols, &ObjectFile::functions));
+  if (detail == SymbolDetail::lines) debug_info();
+}
+
+std::vector<Symbol> ImageReader::symbols_at(std::span<const FileOffset> offsets, SymbolDetail detail,
+                                            unsigned jobs) {
+  std::vector<Symbol> symbols(offsets.size());
+  std::vector<LinkAddress> addresses;
+  std::vector<Symbol*> placed;
+  for (std::size_t index = 0; index < offsets.size(); ++index) {
+    const std::optional<LinkAddress> address = address_of(offsets[index]);
+    if (!address) continue;
+    addresses.push_back(*address);
+    placed.push_back(&symbols[index]);
+  }
+  std::vector<Frames> frames = frames_at(addresses, detail, jobs);
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    Symbol& symbol = *placed[index];
+    symbol = {std::move(frames[index]), addresses[index] - base_};
+    if (symbol.frames.empty() || symbol.frames.back().function.empty()) continue;
+    if (const auto bounds = bounds_at(addresses[index]))
+      symbol.function_offset = addresses[index] - bounds->start;
+  }
+  return symbols;
 }
 
 std::vector<Instruction> ImageReader::instructions_around(FileOffset offset) {
@@ -40,10 +59,16 @@ std::vector<Instruction> ImageReader::instructions_around(FileOffset offset) {
   if (!bounds || bounds->size > max_listing_size) bounds = {*address, unbounded_listing_size};
 
   auto instructions = decode_instructions(holder->architecture, code_of(*bounds), bounds->start - base_);
-  for (Instruction& instruction : instructions) {
-    instruction.frames = frames_at(base_ + instruction.image_offset, SymbolDetail::lines);
+  std::vector<LinkAddress> addresses;
+  addresses.reserve(instructions.size());
+  for (const Instruction& instruction : instructions) addresses.push_back(base_ + instruction.image_offset);
+  std::vector<Frames> frames = frames_at(addresses, SymbolDetail::lines, 1);
+  for (std::size_t index = 0; index < instructions.size(); ++index) {
+    Instruction& instruction = instructions[index];
+    instruction.frames = std::move(frames[index]);
     if (!instruction.target || bounds->contains(base_ + *instruction.target)) continue;
-    const auto callee = frames_at(base_ + *instruction.target, SymbolDetail::functions);
+    const LinkAddress target = base_ + *instruction.target;
+    const Frames callee = frames_at({&target, 1}, SymbolDetail::functions, 1).front();
     if (!callee.empty()) instruction.target_name = callee.back().function;
   }
   return instructions;
@@ -105,18 +130,20 @@ Bytes ImageReader::code_of(AddressRange range) const {
   return found_.code->bytes_of(range);
 }
 
+SymbolTable ImageReader::read_table(const Object& object,
+                                    std::vector<FunctionSymbol> (ObjectFile::*table)() const) {
+  try {
+    if (object) return SymbolTable(((*object).*table)());
+  } catch (const Malformed& damage) {
+    problem_ = damage.cause();
+  }
+  return SymbolTable({});
+}
+
 const FunctionSymbol* ImageReader::function_at(LinkAddress address) {
-  const auto read = [&](const Object& object, auto table) {
-    try {
-      if (object) return SymbolTable(((*object).*table)());
-    } catch (const Malformed& damage) {
-      problem_ = damage.cause();
-    }
-    return SymbolTable({});
-  };
-  if (!functions_) functions_ = std::make_shared<SymbolTable>(read(found_.symbols, &ObjectFile::functions));
+  prepare(SymbolDetail::functions);
   if (const FunctionSymbol* function = functions_->find(address)) return function;
-  if (!stubs_) stubs_ = read(found_.code, &ObjectFile::stubs);
+  if (!stubs_) stubs_ = read_table(found_.code, &ObjectFile::stubs);
   return stubs_->find(address);
 }
 
@@ -132,18 +159,31 @@ const std::string& ImageReader::name_of_function(const FunctionSymbol& function)
 }
 
 // The symbol table names the real function whenever it can, so that the detail never changes the name.
-std::vector<SourcePosition> ImageReader::frames_at(LinkAddress address, SymbolDetail detail) {
-  const FunctionSymbol* function = function_at(address);
-  const bool is_named = function != nullptr && !function->name.empty();
-  const bool wants_dwarf =
-      is_named ? detail == SymbolDetail::lines && function->binding != Binding::stub : true;
-  std::vector<SourcePosition> frames;
-  if (wants_dwarf && debug_info() != nullptr) frames = debug_info()->frames_at(address);
-  if (is_named) {
-    if (frames.empty()) frames.emplace_back();
-    frames.back().function = name_of_function(*function);
-  } else if (detail == SymbolDetail::functions && !frames.empty()) {
-    frames = {{frames.back().function}};
+std::vector<Frames> ImageReader::frames_at(std::span<const LinkAddress> addresses, SymbolDetail detail,
+                                           unsigned jobs) {
+  std::vector<const FunctionSymbol*> named(addresses.size());
+  std::vector<LinkAddress> asked;
+  std::vector<std::size_t> askers;
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    const FunctionSymbol* function = function_at(addresses[index]);
+    if (function != nullptr && !function->name.empty()) named[index] = function;
+    const bool is_settled =
+        named[index] != nullptr && (detail == SymbolDetail::functions || function->binding == Binding::stub);
+    if (is_settled || !found_.dwarf) continue;
+    asked.push_back(addresses[index]);
+    askers.push_back(index);
+  }
+  std::vector<Frames> frames(addresses.size());
+  std::vector<Frames> answers = asked.empty() ? std::vector<Frames>() : debug_info()->frames_at(asked, jobs);
+  for (std::size_t index = 0; index < answers.size(); ++index) {
+    Frames& answer = answers[index];
+    if (detail == SymbolDetail::functions && !answer.empty()) answer = {{answer.back().function}};
+    frames[askers[index]] = std::move(answer);
+  }
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    if (named[index] == nullptr) continue;
+    if (frames[index].empty()) frames[index].emplace_back();
+    frames[index].back().function = name_of_function(*named[index]);
   }
   return frames;
 }
@@ -161,15 +201,19 @@ DebugInfo* ImageReader::debug_info() {
 const std::vector<CallFrames>& ImageReader::call_frames() {
   if (call_frames_) return *call_frames_;
   call_frames_.emplace();
-  const auto add = [&](const Object& object, const char* name) {
-    if (!object || object->is_relocatable) return;
-    const bool is_64_bit =
-        object->architecture == Architecture::x86_64 || object->architecture == Architecture::arm64;
-    if (const Section* table = object->section(name); table != nullptr && is_64_bit)
-      call_frames_->emplace_back(*table);
-  };
-  add(found_.code, ".eh_frame");
-  add(found_.dwarf ? found_.dwarf : found_.code, ".debug_frame");
+  const Object& holder = found_.dwarf ? found_.dwarf : found_.code;
+  if (!holder || holder->is_relocatable ||
+      (holder->architecture != Architecture::x86_64 && holder->architecture != Architecture::arm64)) {
+    return *call_frames_;
+  }
+  if (const Section* table = found_.code ? found_.code->section(".eh_frame") : nullptr)
+    call_frames_->emplace_back(*table);
+  try {
+    debug_frame_ = read_debug_section(*holder, "frame");
+    call_frames_->emplace_back(Section{".debug_frame", {}, debug_frame_.bytes});
+  } catch (const Malformed& damage) {
+    problem_ = damage.cause();
+  }
   return *call_frames_;
 }
 

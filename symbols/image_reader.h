@@ -15,6 +15,7 @@
 #include "model/symbol.h"
 #include "symbols/call_frames.h"
 #include "symbols/debug_info.h"
+#include "symbols/debug_sections.h"
 #include "symbols/found_image.h"
 #include "symbols/symbolizer.h"
 #include "symbols/unwinder.h"
@@ -27,7 +28,10 @@ class ImageReader {
 
   const FoundImage& found() const { return found_; }
 
-  Symbol symbol_at(FileOffset offset, SymbolDetail detail);
+  // Reads the tables that `detail` needs, so that several images can do so at once.
+  void prepare(SymbolDetail detail);
+
+  std::vector<Symbol> symbols_at(std::span<const FileOffset> offsets, SymbolDetail detail, unsigned jobs);
 
   // The function around the offset, or a stretch from it where the function's bounds are unknown.
   std::vector<Instruction> instructions_around(FileOffset offset);
@@ -47,7 +51,8 @@ class ImageReader {
   Bytes code_of(AddressRange range) const;
   const FunctionSymbol* function_at(LinkAddress address);
   const std::string& name_of_function(const FunctionSymbol& function);
-  std::vector<SourcePosition> frames_at(LinkAddress address, SymbolDetail detail);
+  std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, SymbolDetail detail, unsigned jobs);
+  SymbolTable read_table(const Object& object, std::vector<FunctionSymbol> (ObjectFile::*table)() const);
   std::optional<AddressRange> bounds_at(LinkAddress address);
   DebugInfo* debug_info();
   const std::vector<CallFrames>& call_frames();
@@ -61,6 +66,7 @@ class ImageReader {
   std::optional<SymbolTable> stubs_;
   std::unordered_map<const FunctionSymbol*, std::string> names_;
   std::unique_ptr<DebugInfo> debug_info_;
+  DebugSection debug_frame_;
   std::optional<std::vector<CallFrames>> call_frames_;
   tsl::robin_map<FileOffset, std::unique_ptr<FrameRules>, MixingHash> rules_;
 };

@@ -35,7 +35,8 @@ const Section* ObjectFile::section(std::string_view name) const {
 }
 
 bool ObjectFile::has_dwarf() const {
-  return section(".debug_info") != nullptr || section("__debug_info") != nullptr;
+  return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr ||
+         section("__debug_info") != nullptr;
 }
 
 bool ObjectFile::has_code() const {

@@ -29,6 +29,7 @@ struct Section {
   std::string_view name;
   AddressRange range;
   Bytes bytes;
+  bool is_compressed = false;
 };
 
 // The name and CRC-32 of a separate debug file.

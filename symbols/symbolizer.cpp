@@ -68,9 +68,15 @@ class LocalSymbolizer final : public Symbolizer {
     std::erase_if(work, [](const auto& job) { return !job.first->found().is_usable(); });
 
     std::vector<Symbol> symbols(locations.size());
+    // Names cost about the same in each image. Lines cost most in one, so there all threads share an image.
+    const bool shares_images = detail == SymbolDetail::lines;
     parallel_for(work.size(), options_.jobs, [&](std::size_t job) {
-      resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
+      work[job].first->prepare(detail);
+      if (!shares_images) resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
     });
+    for (const auto& [reader, indexes] : work) {
+      if (shares_images) resolve_in_image(*reader, *indexes, locations, detail, symbols);
+    }
     SwiftNames swift;
     for (std::size_t index = 0; index < locations.size(); ++index) {
       add_recorded_names(locations[index], detail, symbols[index]);
@@ -170,10 +176,17 @@ class LocalSymbolizer final : public Symbolizer {
                         std::vector<Symbol>& symbols) const {
     const auto offset_of = [&](std::size_t index) { return recording_.locations[locations[index]].offset; };
     std::ranges::sort(indexes, {}, offset_of);
-    for (std::size_t rank = 0; rank < indexes.size(); ++rank) {
-      const FileOffset offset = offset_of(indexes[rank]);
-      const bool is_repeat = rank > 0 && offset_of(indexes[rank - 1]) == offset;
-      symbols[indexes[rank]] = is_repeat ? symbols[indexes[rank - 1]] : reader.symbol_at(offset, detail);
+    std::vector<FileOffset> offsets(indexes.size());
+    std::ranges::transform(indexes, offsets.begin(), offset_of);
+    offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+    std::vector<Symbol> distinct =
+        reader.symbols_at(offsets, detail, detail == SymbolDetail::lines ? options_.jobs : 1);
+    for (std::size_t rank = 0, next = 0; rank < indexes.size(); ++rank) {
+      if (rank > 0 && offset_of(indexes[rank - 1]) == offset_of(indexes[rank])) {
+        symbols[indexes[rank]] = symbols[indexes[rank - 1]];
+      } else {
+        symbols[indexes[rank]] = std::move(distinct[next++]);
+      }
     }
   }
 
