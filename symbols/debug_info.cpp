@@ -76,7 +76,9 @@ class DwarfInfo final : public DebugInfo {
     if (!object_->is_relocatable) {
       const std::uint64_t offset = context_->getDebugAranges()->findAddress(value_of(address));
       llvm::DWARFUnit* unit = context_->getCompileUnitForOffset(offset);
-      if (unit == nullptr && offset != UINT64_MAX) note_problem("its debug information is damaged");
+      if (unit == nullptr && (offset != UINT64_MAX || context_->getNumCompileUnits() == 0)) {
+        note_problem("its debug information is damaged");
+      }
       return unit == nullptr ? nullptr : &opened(*unit);
     }
     // Every section of a kernel module starts at 0, so the address alone does not tell the unit.

@@ -28,6 +28,33 @@ llvm::DWARFUnit& unit_with_entries(llvm::DWARFUnit& unit) {
   return root ? *root.getDwarfUnit() : unit;
 }
 
+// A DWARF 5 line table says how its folders and files are encoded, and LLVM crashes on an unknown form there.
+bool has_known_forms(const llvm::DWARFDataExtractor& data, std::uint64_t offset) {
+  const dwarf::DwarfFormat format = data.getInitialLength(&offset).second;
+  const std::uint16_t version = data.getU16(&offset);
+  if (version != 5) return true;
+  const dwarf::FormParams sizes{version, data.getU8(&offset), format};
+  if (sizes.AddrSize != data.getAddressSize()) return false;
+  offset += 6 + sizes.getDwarfOffsetByteSize();
+  const std::uint8_t first_special_opcode = data.getU8(&offset);
+  offset += std::max(first_special_opcode, std::uint8_t{1}) - 1;
+  for (int list = 0; list < 2; ++list) {
+    std::vector<dwarf::Form> forms(data.getU8(&offset));
+    for (dwarf::Form& form : forms) {
+      data.getULEB128(&offset);
+      form = static_cast<dwarf::Form>(data.getULEB128(&offset));
+    }
+    for (std::uint64_t entries = data.getULEB128(&offset); entries > 0; --entries) {
+      const std::uint64_t start = offset;
+      for (const dwarf::Form form : forms) {
+        if (!llvm::DWARFFormValue::skipValue(form, data, &offset, sizes)) return false;
+      }
+      if (offset <= start || offset > data.size()) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 const std::string& DwarfNames::function_name(const llvm::DWARFDie& function) {
@@ -77,7 +104,10 @@ void DwarfUnit::parse_lines() {
   llvm::DWARFContext& context = unit_.getContext();
   llvm::DWARFDataExtractor data(context.getDWARFObj(), unit_.getLineSection(), context.isLittleEndian(),
                                 unit_.getAddressByteSize());
-  if (llvm::Error error = lines_.parse(data, &offset, context, &unit_, llvm::consumeError)) {
+  llvm::Error error = has_known_forms(data, offset)
+                          ? lines_.parse(data, &offset, context, &unit_, llvm::consumeError)
+                          : llvm::createStringError(std::errc::invalid_argument, "a line table is damaged");
+  if (error) {
     context.getRecoverableErrorHandler()(std::move(error));
     lines_.clear();
   }

@@ -1,0 +1,1 @@
+corr_test(symbols USES symbols toolchain perf_builder)
