@@ -1,10 +1,13 @@
 #include "symbols/demangle.h"
 
+#include <cxxabi.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <map>
+#include <memory>
 
 #include "base/error.h"
 #include "base/process.h"
@@ -90,7 +93,12 @@ std::string demangle(std::string_view name) {
   // ThinLTO adds a number, different in each build, to the local functions that it exports.
   const std::string mangled(bare.substr(0, bare.find(".llvm.")));
   std::string readable;
-  return llvm::nonMicrosoftDemangle(mangled.c_str(), readable) ? readable : std::string(name);
+  if (llvm::nonMicrosoftDemangle(mangled.c_str(), readable)) return readable;
+  if (!bare.starts_with("_Z")) return std::string(name);
+  // GCC spells some dependent types in a way that only its own runtime reads.
+  const std::unique_ptr<char, decltype(&std::free)> by_runtime(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return by_runtime ? std::string(by_runtime.get()) : std::string(name);
 }
 
 void SwiftNames::add(std::string& name) {

@@ -89,7 +89,9 @@ class Decoder {
 
     std::string text;
     llvm::raw_string_ostream stream(text);
-    printer_->printInst(&decoded, offset, "", *processor_, stream);
+    // x86 branches count from the end of the instruction, and its printer leaves that to the caller.
+    printer_->printInst(&decoded, context_.getTargetTriple().isX86() ? offset + size : offset, "",
+                        *processor_, stream);
     const llvm::MCInstrDesc& description = descriptions_->get(decoded.getOpcode());
     Instruction instruction{offset, static_cast<std::uint8_t>(size), with_single_spaces(text)};
     // Hints and barriers claim to do both, only to keep the compiler from moving accesses across them.

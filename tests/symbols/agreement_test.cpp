@@ -117,6 +117,7 @@ TEST_CASE("a listing has llvm-objdump's instructions, with their loads, targets 
     const auto call = std::ranges::find(caller.instructions, "walk", &Instruction::target_name);
     REQUIRE(call != caller.instructions.end());
     CHECK(call->target == listing.instructions.front().image_offset);
+    CHECK(call->text.ends_with(' ' + hex(listing.instructions.front().image_offset)));
   }
 }
 

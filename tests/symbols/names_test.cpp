@@ -28,6 +28,11 @@ TEST_CASE("C++ and both kinds of Rust names are demangled") {
         "core::ptr::drop_in_place<u8>");
   CHECK(demangle("_RNvCs1234_7mycrate4walk") == "mycrate::walk");
   CHECK(demangle("_Znot_a_name") == "_Znot_a_name");
+#ifdef __GLIBCXX__
+  CHECK(contains(demangle("_ZSt9__fill_a1IP4NodeS0_EN9__gnu_cxx11__enable_ifIXntsrSt11__is_scalarIT0_E7__"
+                          "valueEvE6__typeET_S9_RKS5_"),
+                 "std::__fill_a1<Node*, Node>"));
+#endif
 }
 
 TEST_CASE("the recording's own names are the fallback, and Swift's go through `swift demangle`") {

@@ -1,0 +1,176 @@
+// Symbolises two million synthetic samples spread over a large C++ binary, checks the answers against
+// llvm-symbolizer, and times corr against it and perf. Give a folder to keep the inputs between runs.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/process.h"
+#include "base/temporary.h"
+#include "base/text.h"
+#include "symbols/symbolizer.h"
+#include "tests/perf_builder/perf_builder.h"
+
+namespace corr::bench {
+namespace {
+
+constexpr int unit_count = 200;
+constexpr std::size_t sampled_pcs = 50'000;
+constexpr std::uint64_t sample_count = 2'000'000;
+constexpr std::uint64_t load_address = 0x400000;
+
+constexpr const char* unit_source = R"(#include <map>
+#include <regex>
+#include <unordered_map>
+int work(const std::string& text) {
+  std::map<std::string, int> ordered;
+  std::unordered_map<int, std::vector<std::string>> hashed;
+  const std::regex word("[a-z]+");
+  for (std::sregex_iterator match(text.begin(), text.end(), word), end; match != end; ++match)
+    hashed[++ordered[match->str()]].push_back(match->str());
+  for (auto& entry : hashed) std::sort(entry.second.begin(), entry.second.end());
+  return hashed.size();
+}
+)";
+
+std::string run(const std::vector<std::string>& command, const std::string& input = {}) {
+  ProcessResult result = run_process(command, {input});
+  if (!result.succeeded()) throw Error(command.front(), result.errors);
+  return std::move(result.output);
+}
+
+// One unit, made private and linked many times, stands in for many that would take long to compile.
+void build_binary(const std::string& binary) {
+  const std::string object = binary + ".o";
+  std::ofstream(binary + ".cpp") << unit_source;
+  std::ofstream(binary + "_main.cpp") << "int main() {}\n";
+  run({CORR_COMPILER, "-O2", "-g", "-c", binary + ".cpp", "-o", object});
+  run({"objcopy", "--remove-section=.group", "--wildcard", "--localize-symbol=*", object});
+  std::vector<std::string> link{CORR_COMPILER,        "-no-pie", "-Wl,-z,muldefs",
+                                binary + "_main.cpp", "-o",      binary};
+  link.insert(link.end(), unit_count, object);
+  run(link);
+}
+
+std::vector<std::uint64_t> spread_pcs(const std::string& binary) {
+  const std::string listing =
+      run({CORR_LLVM_TOOLS "/llvm-objdump", "-d", "--section=.text", "--no-show-raw-insn", binary});
+  std::vector<std::uint64_t> pcs;
+  for (const std::string_view line : split(listing, '\n')) {
+    const auto address = parse_hex(trim(line.substr(0, line.find(':'))));
+    if (address && line.find("nop") == std::string_view::npos) pcs.push_back(*address);
+  }
+  std::ranges::sort(pcs, {}, [](std::uint64_t pc) { return mix(pc); });
+  pcs.resize(std::min(pcs.size(), sampled_pcs));
+  std::ranges::sort(pcs);
+  return pcs;
+}
+
+void write_recording(const std::string& path, const std::string& binary,
+                     const std::vector<std::uint64_t>& pcs, std::uint64_t samples) {
+  test::PerfBuilder builder({{.name = "cycles"}});
+  builder.comm({}, "large")
+      .map({.start = load_address, .size = pcs.back() + 16 - load_address, .path = binary});
+  for (std::uint64_t i = 1; i <= samples; ++i) {
+    builder.sample({.at = {.time = i * 1000}, .ip = pcs[mix(i) % pcs.size()]});
+    if (i % 10'000 == 0) builder.record(linuxperf::RecordType::finished_round, 0, {});
+  }
+  std::ofstream(path, std::ios::binary) << builder.build();
+}
+
+// Compares the line of every frame, which is what both spell alike.
+std::size_t count_disagreements(const std::string& binary, const std::vector<std::uint64_t>& pcs,
+                                std::string_view answers) {
+  Recording recording;
+  const ImageId image = recording.images.add({.path = binary});
+  std::vector<LocationId> locations;
+  locations.reserve(pcs.size());
+  for (const std::uint64_t pc : pcs)
+    locations.push_back(recording.locations.add({{}, FileOffset{pc - load_address}, image}));
+  std::size_t disagreements = 0;
+  for (const Symbol& symbol : Symbolizer::create(recording, {})->resolve(locations, SymbolDetail::lines)) {
+    const std::string_view answer = answers.substr(0, answers.find("\n\n"));
+    answers.remove_prefix(answer.size() + 2);
+    std::vector<std::string> theirs;
+    for (const std::string_view frame : split(answer, '\n'))
+      theirs.emplace_back(file_name_of(frame.substr(0, frame.rfind(':'))));
+    std::vector<std::string> ours;
+    for (const SourcePosition& frame : symbol.frames) {
+      ours.push_back(fmt::format("{}:{}", frame.file.empty() ? "??" : file_name_of(frame.file), frame.line));
+    }
+    disagreements += ours == theirs || (ours.empty() && answer == "??:0:0") ? 0 : 1;
+  }
+  return disagreements;
+}
+
+double best_seconds(const std::vector<std::string>& command, const std::string& input = {}) {
+  std::chrono::duration<double> best = std::chrono::hours(1);
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    run(command, input);
+    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+  }
+  return best.count();
+}
+
+void print_times(const std::string& data, const std::vector<std::vector<std::string>>& commands) {
+  const double peer = best_seconds({"perf", "report", "--stdio", "-s", "dso,sym", "-i", data});
+  fmt::print("| `perf report -s dso,sym` | {:.3f} s | 1 |\n", peer);
+  for (std::vector<std::string> command : commands) {
+    const std::string name = join(command, " ");
+    command.insert(command.begin(), CORR_PROGRAM);
+    command.push_back(data);
+    const double seconds = best_seconds(command);
+    fmt::print("| `corr {}` | {:.3f} s | {:.1f} |\n", name, seconds, peer / seconds);
+  }
+}
+
+bool run_benchmark(const std::string& folder) {
+  const std::string binary = folder + "/large";
+  if (!std::filesystem::exists(binary)) build_binary(binary);
+  const std::vector<std::uint64_t> pcs = spread_pcs(binary);
+  write_recording(folder + "/large.data", binary, pcs, sample_count);
+  write_recording(folder + "/tiny.data", binary, pcs, 10);
+
+  std::string questions;
+  for (const std::uint64_t pc : pcs) questions += hex(pc) + '\n';
+  const std::size_t disagreements = count_disagreements(
+      binary, pcs,
+      run({CORR_LLVM_TOOLS "/llvm-symbolizer", "--functions=none", "--obj=" + binary}, questions));
+  const auto lines_with = [&](const char* jobs) {
+    return run(
+        {CORR_PROGRAM, "pmi", "--by", "line", "--format", "csv", "--jobs", jobs, folder + "/large.data"});
+  };
+  const bool is_repeatable = lines_with("1") == lines_with("8");
+  fmt::print("{} MB binary, {} units, {} PCs; {} differ from llvm-symbolizer; --jobs {} the output\n\n",
+             std::filesystem::file_size(binary) / 1'000'000, unit_count, pcs.size(), disagreements,
+             is_repeatable ? "does not change" : "CHANGES");
+
+  fmt::print("| {} samples | Time | Times faster |\n|---|---|---|\n", with_commas(sample_count));
+  print_times(folder + "/large.data", {{"pmi", "--by", "function"},
+                                       {"pmi", "--by", "pc"},
+                                       {"pmi", "--by", "line"},
+                                       {"pmi", "--by", "line", "--jobs", "1"},
+                                       {"annotate"}});
+  fmt::print("| `llvm-symbolizer`, each PC once | {:.3f} s | |\n",
+             best_seconds({CORR_LLVM_TOOLS "/llvm-symbolizer", "--obj=" + binary}, questions));
+  fmt::print("\n| 10 samples | Time | Times faster |\n|---|---|---|\n");
+  print_times(folder + "/tiny.data", {{"pmi", "--by", "function"}, {"pmi", "--by", "line"}});
+  return disagreements == 0 && is_repeatable;
+}
+
+}  // namespace
+}  // namespace corr::bench
+
+int main(int count, char** arguments) try {
+  const corr::TemporaryDirectory scratch;
+  return corr::bench::run_benchmark(std::filesystem::canonical(count > 1 ? arguments[1] : scratch / "")) ? 0
+                                                                                                         : 1;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

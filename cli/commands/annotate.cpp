@@ -1,0 +1,110 @@
+// corr annotate: source and disassembly with counts.
+#include <algorithm>
+#include <memory>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/common_options.h"
+#include "cli/outputs.h"
+#include "report/annotate/writers.h"
+
+namespace corr::cli {
+namespace {
+
+constexpr std::size_t most_unasked_columns = 4;
+
+struct AnnotateArguments {
+  std::vector<std::string> inputs;
+  ProfileRequest request;
+  Outputs outputs;
+  std::string function;
+  std::size_t top = 1;
+  AnnotationLayout layout;
+  bool is_unfolded = false;
+};
+
+ProfileRequest annotate_request(const AnnotateArguments& arguments) {
+  ProfileRequest request = arguments.request;
+  request.all_events = request.events.empty();
+  if (request.all_events) request.events.emplace_back();
+  request.code.matching = arguments.function;
+  if (arguments.function.empty()) request.code.hottest = arguments.top == 0 ? SIZE_MAX : arguments.top;
+  return request;
+}
+
+// Returns the names of the events that there is no room for.
+std::vector<std::string> drop_spare_events(Profile& profile) {
+  std::vector<std::string> names;
+  for (std::size_t i = most_unasked_columns; i < profile.events.size(); ++i) {
+    names.push_back(profile.events[i].requested);
+  }
+  profile.events.resize(profile.events.size() - names.size());
+  return names;
+}
+
+int run_annotate(AnnotateArguments& arguments) {
+  require_inputs(arguments.inputs);
+  arguments.outputs.check(arguments.inputs);
+  arguments.layout.folds = !arguments.is_unfolded;
+  const ProfileRequest request = annotate_request(arguments);
+  Profile profile = load_profile(arguments.inputs, request);
+  const bool has_few_columns = request.all_events && arguments.outputs.wants_only("text");
+  const std::vector<std::string> dropped =
+      has_few_columns ? drop_spare_events(profile) : std::vector<std::string>();
+  try {
+    Annotation annotation = annotate(profile, arguments.function, arguments.top);
+    if (!dropped.empty()) annotation.remarks.push_back("--event also shows " + join(dropped, ", "));
+    arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
+      if (format == "json") write_annotation_json(out, annotation);
+      if (format == "text") write_annotation_text(out, annotation, arguments.layout, style);
+    });
+  } catch (const Error&) {
+    // A refused binary is the usual reason that a name is not found.
+    print_diagnostics(profile.recording.diagnostics);
+    throw;
+  }
+  print_diagnostics(profile.recording.diagnostics);
+  return exit_success;
+}
+
+Option annotate_view_option(AnnotationLayout& layout) {
+  using View = AnnotationLayout::View;
+  return {
+      "--view",
+      Arity::one,
+      "VIEW",
+      "Show source with instructions (default), or only one of them",
+      [&layout](const std::string& value) {
+        const std::string name = to_lower(value);
+        layout.view = name == "source" ? View::source : name == "mixed" ? View::mixed : View::instructions;
+      },
+      {"mixed", "source", "instructions"}};
+}
+
+}  // namespace
+
+Command annotate_command() {
+  const auto arguments = std::make_shared<AnnotateArguments>();
+  Command command{
+      .name = "annotate",
+      .summary = "Show a function's source and instructions with their counts",
+      .examples = {"corr annotate perf.data", "corr annotate --function lookup --view source app.trace",
+                   "corr annotate --event L1D_MISS --event CYCLES --top 3 perf.data"},
+      .run = [arguments] { return run_annotate(*arguments); },
+  };
+  add_inputs(command, arguments->inputs);
+  command.options.insert(
+      command.options.end(),
+      {text_option("--function", "FUNCTION", "A name or part of one (default: the heaviest function)",
+                   arguments->function),
+       count_option("--top", "Functions to show; 0 is all (default: 1)", arguments->top),
+       annotate_view_option(arguments->layout),
+       count_option("--context", "Cold rows to keep on each side of a hot one (default: 3)",
+                    arguments->layout.context),
+       flag_option("--no-fold", "Show cold stretches in full", arguments->is_unfolded)});
+  arguments->outputs.add_options(command, {"text", "json"});
+  add_profile_options(command, arguments->request);
+  return command;
+}
+
+}  // namespace corr::cli

@@ -1,0 +1,1 @@
+corr_test(annotate RUNS_CORR USES report toolchain perf_builder)
