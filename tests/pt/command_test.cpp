@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/pt/stepped.h"
+#include "tests/pt_tool/scripted.h"
 #include "tests/support/json.h"
 
 namespace corr::test {
@@ -36,8 +37,9 @@ TEST_CASE("corr pmi gives every instruction's count, and the same total under ev
   std::map<std::string, std::uint64_t> expected;
   for (const Step& step : log->steps) ++expected[hex(step.ip)];
   for (const char* by : {"pc", "address", "line", "function", "image", "thread", "core"}) {
-    CAPTURE(by);
-    const auto report = corr_json({"pmi", "--event", "EXECUTED", "--top", "0", "--strict", "--by", by, trace.path});
+    INFO(std::string(by));
+    const auto report =
+        corr_json({"pmi", "--event", "EXECUTED", "--top", "0", "--strict", "--by", by, trace.path});
     std::map<std::string, std::uint64_t> found;
     std::uint64_t total = 0;
     for (const auto& row : report["rows"]) {
@@ -60,8 +62,24 @@ TEST_CASE("--join trace moves skidded misses to their load, and says how they we
     CHECK(joined["rows"][0]["address"] == trace.load);
     CHECK(joined["rows"][0]["function"] == "chase");
     CHECK(joined["totals"]["joined"] == 50);
-    CHECK(contains(joined["join"]["reason"].get<std::string>(), pmis_show ? "50 samples placed by asynchronous branch" : "50 by time"));
+    CHECK(contains(joined["join"]["reason"].get<std::string>(),
+                   pmis_show ? "50 samples placed by asynchronous branch" : "50 by time"));
   }
+}
+
+TEST_CASE("kernel code is read from a kcore") {
+  const std::string code = scripted::code()["[kernel.kallsyms]"];
+  ByteWriter core;
+  core.raw("\177ELF\2\1\1").raw(std::string(9, 0)).u16(4).u16(62).u32(1).u64(0).u64(64).u64(0).u32(0);
+  core.u16(64).u16(56).u16(1).u16(0).u16(0).u16(0);
+  core.u32(1).u32(5).u64(120).u64(scripted::kernel).u64(0).u64(code.size()).u64(code.size()).u64(1).raw(code);
+  const TemporaryDirectory scratch;
+  const PacketWriter packets = PacketWriter().sync(scripted::kernel).tip(scripted::kernel + 4).disable();
+  const auto report =
+      corr_json({"pmi", "--event", "EXECUTED", "--kcore", write_file(scratch / "kcore", core.bytes()),
+                 write_file(scratch / "pt.data", scripted::recording_of(packets).build())});
+  CHECK(report["totals"]["weight"] == 4);
+  CHECK(report["rows"][0]["image"] == "[kernel.kallsyms]");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "base/input_file.h"
 #include "tests/pt_tool/packet_writer.h"
 
 namespace corr::test {
@@ -115,8 +116,9 @@ class TraceEncoder {
   void announce_maps(const PerfContext& at) {
     for (; next_map_ < log_.maps.size() && log_.maps[next_map_].first_step <= index_; ++next_map_) {
       const SteppedMap& map = log_.maps[next_map_];
-      trace_.recording.map({at, map.start, map.end - map.start, map.offset, map.path,
-                            map.path == "[vdso]" ? build_id_in(log_.vdso) : ""});
+      trace_.recording.map(
+          {at, map.start, map.end - map.start, map.offset, map.path,
+           build_id_in(map.path == "[vdso]" ? log_.vdso : InputFile::open_raw(map.path).start(4096))});
     }
   }
 

@@ -21,6 +21,10 @@ struct CountOptions {
   bool stacks = false;  // Decodes on one core, since a stack depends on all that came before.
   Nanoseconds from = 0;
   Nanoseconds to = no_time;
+
+  bool covers(const CountOptions& other) const {
+    return (cycles || !other.cycles) && stacks == other.stacks && from == other.from && to == other.to;
+  }
 };
 
 struct TraceCounts {

@@ -45,6 +45,6 @@ struct GapLog {
 };
 
 inline constexpr std::string_view missing_code_advice =
-    "Give binaries with --symbols, and the kernel's code with --kcore or --vmlinux.";
+    "Give binaries with --symbols or --sysroot, and the kernel's code with --kcore or --vmlinux.";
 
 }  // namespace corr::linuxperf::pt

@@ -54,7 +54,7 @@ class IntelPtDecoder final : public TraceDecoder {
 
   void gather_statistics(Binaries& binaries) override {
     const Decoding decoding = prepare(binaries);
-    const TraceCounts counts = count_blocks(decoding, {.cycles = config_.has_cycles}, locations_);
+    const TraceCounts& counts = counts_for(decoding, {.cycles = config_.has_cycles});
     report(counts.log);
     note_totals(counts, true);
     std::vector<Statistic>& statistics = recording_.statistics;
@@ -72,6 +72,15 @@ class IntelPtDecoder final : public TraceDecoder {
     return {*streams_, config_, sideband_, options_, code_, binaries};
   }
 
+  // A command may ask for the same counts twice, and they are small beside the work of finding them.
+  const TraceCounts& counts_for(const Decoding& decoding, const CountOptions& options) {
+    if (!counted_with_ || !counted_with_->covers(options)) {
+      counts_ = count_blocks(decoding, options, locations_);
+      counted_with_ = options;
+    }
+    return counts_;
+  }
+
   void count(const Decoding& decoding, const ReadRequest& request, SampleSink& sink) {
     const auto wants = [&](EventId event) { return std::ranges::count(request.events, event) > 0; };
     const bool has_range = request.from != 0 || request.to != no_time;
@@ -79,8 +88,8 @@ class IntelPtDecoder final : public TraceDecoder {
       throw Error(recording_.name, "the trace has no time stamps, so a part of it cannot be selected by time",
                   "Leave out --from and --to, or record with intel_pt/tsc=1/.");
     }
-    const TraceCounts counts =
-        count_blocks(decoding, {wants(events_.cycles), request.stacks, request.from, request.to}, locations_);
+    const TraceCounts& counts =
+        counts_for(decoding, {wants(events_.cycles), request.stacks, request.from, request.to});
     report(counts.log);
     if (!has_range) note_totals(counts, wants(events_.cycles));
     if (counts.blocks.empty() && !has_range && events_.are_all_of(request)) refuse_empty(counts.log);
@@ -134,6 +143,8 @@ class IntelPtDecoder final : public TraceDecoder {
   TracedLocations locations_;
   CodeCache code_;
   std::optional<std::vector<Stream>> streams_;
+  std::optional<CountOptions> counted_with_;
+  TraceCounts counts_;
   bool has_reported_ = false;
 };
 
