@@ -136,7 +136,7 @@ TEST_CASE("maps follow fork and exec in time order, not file order") {
 }
 
 TEST_CASE("a recording that does not time its maps is read in file order") {
-  PerfBuilder builder({{.flags = 0}});
+  PerfBuilder builder({PerfEvent{.flags = 0}});
   builder.map({.start = 0x4000, .path = "/first"})
       .sample({.at = {.time = 9}, .ip = 0x4010})
       .map({.start = 0x4000, .path = "/second"})

@@ -1,0 +1,88 @@
+#include <filesystem>
+
+#include "base/input_file.h"
+#include "tests/cli/recordings.h"
+
+namespace corr::test {
+namespace {
+
+void check_refusal(const std::vector<std::string>& arguments, int status,
+                   const std::vector<std::string>& said) {
+  const ProcessResult result = run_corr(arguments);
+  INFO(shell_quoted(arguments), ": ", result.errors);
+  CHECK(result.exit_status == status);
+  CHECK(result.output.empty());
+  for (const std::string& part : said) CHECK(contains(result.errors, part));
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Recorded, "an unusable input is named with its cause") {
+  const std::string whole = two_processes().build();
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "is empty"},
+      {"PERF", "truncated"},
+      {whole.substr(0, 120), "truncated"},
+      {"hello\n", "is text"},
+      {"\177ELF\2\1\1", "ELF binary"},
+      {std::string(600, '\0'), "never finished"},
+      {"\x1f\x8b\x08 not really", "compress"},
+      {"<html><body/></html>", "xctrace"},
+      {PerfBuilder({{.name = "cycles"}}).build(), "no samples"}};
+  for (const auto& [content, cause] : cases) {
+    check_refusal({"pmi", write_file(folder / "bad", content)}, 3, {folder / "bad", cause});
+  }
+  check_refusal({"pmi", folder / "absent"}, 3, {folder / "absent", "No such file"});
+  check_refusal({"pmi", path + "/inside"}, 3, {path, "cannot open"});
+  check_refusal({"info", folder.path()}, 3, {folder.path(), "is a folder", "perf.data"});
+}
+
+TEST_CASE_FIXTURE(Recorded, "an event that was not recorded is an error that lists those that were") {
+  check_refusal({"pmi", path, "--event", "BRANCH_MISS"}, 3,
+                {"BRANCH_MISS was not recorded", "L1-dcache-load-misses:u (L1D_LOAD_MISS)", "instructions"});
+}
+
+TEST_CASE_FIXTURE(Recorded, "a truncated file gives a warning, or an error under --strict") {
+  const std::string whole = two_processes().build({.pipe = true});
+  write_file(path, whole.substr(0, whole.size() - 70));
+  const nlohmann::json report = corr_json({"pmi", path});
+  CHECK(report["totals"]["samples"] == 5);
+  CHECK(diagnostic_count(report, "truncated") == 1);
+  CHECK(contains(run_corr({"pmi", path}).errors, "warning"));
+  for (const char* command : {"pmi", "info"})
+    check_refusal({command, path, "--strict"}, 3, {path, "truncated"});
+}
+
+TEST_CASE_FIXTURE(Recorded, "wrong usage exits with 2 and says what to do") {
+  check_refusal({}, 2, {"Usage"});
+  check_refusal({"hotspots"}, 2, {"no command 'hotspots'"});
+  check_refusal({path}, 2, {"corr pmi"});
+  check_refusal({"pmi"}, 2, {"no input"});
+  check_refusal({"pmi", path, "--bogus"}, 2, {"--bogus", "--help"});
+  check_refusal({"pmi", path, "--by", "file"}, 2, {"--by", "function"});
+  check_refusal({"pmi", path, "--top", "-1"}, 2, {"--top"});
+  check_refusal({"pmi", path, "--window", "1,5ms"}, 2, {"--window", "1.5ms"});
+  check_refusal({"pmi", path, "--from", "2", "--to", "1"}, 2, {"after --from"});
+  check_refusal({"pmi", path, "--write", "json=-"}, 2, {"two outputs"});
+}
+
+TEST_CASE_FIXTURE(Recorded, "no input is overwritten, and a failed write is an error") {
+  const std::string binary = write_file(folder / "app", "code");
+  check_refusal({"pmi", path, "-o", path}, 2, {"would change the input"});
+  check_refusal({"info", path, "--write", "json=" + path}, 2, {"would change the input"});
+  check_refusal({"pmi", path, "--symbols", binary, "-o", binary}, 2, {"would change the input"});
+  CHECK(InputFile::open(path).read_all(1 << 20) == two_processes().build());
+  check_refusal({"pmi", path, "-o", folder / "absent/out"}, 3, {"absent/out", "cannot write"});
+  if (std::filesystem::exists("/dev/full")) check_refusal({"pmi", path, "-o", "/dev/full"}, 3, {"No space"});
+}
+
+TEST_CASE("every command has help with examples") {
+  const std::string overview = run_corr({"--help"}).output;
+  for (const std::string command : {"pmi", "info", "events"}) {
+    CHECK(contains(overview, "\n  " + command + ' '));
+    CHECK(contains(run_corr({command, "--help"}).output, "Examples:\n  corr " + command));
+  }
+  CHECK(contains(run_corr({"--version"}).output, "Intel PT"));
+}
+
+}  // namespace corr::test

@@ -1,0 +1,86 @@
+// perf.data in every layout: opened, then counted with stacks and with a forced join.
+#include <stdexcept>
+
+#include "base/error.h"
+#include "correlate/count.h"
+#include "linuxperf/perf_data.h"
+#include "tests/perf_builder/perf_builder.h"
+
+namespace corr::fuzz::perf_data {
+namespace {
+
+using namespace linuxperf;
+
+test::PerfBuilder busy_recording(std::endian order) {
+  test::PerfEvent leader{
+      .name = "cycles:u", .read_format = read_format::group | read_format::id, .user_register_mask = 0x1c0};
+  leader.sample_type |= field::read | field::callchain | field::raw | field::branch_stack |
+                        field::user_registers | field::user_stack;
+  test::PerfEvent timer{.name = "cpu-clock", .type = pmu_type::software};
+  test::PerfBuilder builder({leader, timer}, order);
+  builder.comm({.time = 1}, "app", true)
+      .map({.at = {.time = 2}, .start = 0x4000, .path = "/bin/app", .build_id = "01234567890123456789"})
+      .map({.at = {.pid = unset}, .start = 0xffffffff81000000, .path = "[kernel.kallsyms]_text"})
+      .map({.at = {.time = 3}, .start = 0x4800, .path = "//anon"})
+      .fork({.time = 4, .pid = 101, .tid = 101}, 100, 100)
+      .kernel_record(RecordType::lost, 0, builder.writer().u64(500).u64(3), {.time = 5})
+      .kernel_record(RecordType::context_switch, 0, builder.writer(), {.time = 6})
+      .feature(Feature::os_release, builder.writer().counted("6.1").bytes());
+  for (std::uint64_t i = 1; i <= 4; ++i) {
+    builder.sample({.at = {.time = 10 * i},
+                    .ip = 0x4000 + i,
+                    .group_totals = {100 * i, 7 * i},
+                    .callchain = {0x4000 + i, 0x4100, 0x4900},
+                    .raw = "abcd",
+                    .branch_sources = {0x4020},
+                    .user_registers = {1, 2, 3},
+                    .user_stack = "01234567"});
+    builder.sample({.at = {.time = 10 * i + 1, .pid = 101, .tid = 101, .event = 1}, .ip = 0x4810});
+  }
+  return builder;
+}
+
+}  // namespace
+
+void run(Bytes input) {
+  try {
+    const InputFile file = InputFile::from_memory("fuzz", std::string(as_text(input)));
+    if (!is_perf_data(file)) return;
+    const std::unique_ptr<Source> source = open_perf_data(file, {.jobs = 1});
+    const Recording& recording = source->recording();
+    std::vector<EventChoice> choices;
+    for (const Event& event : recording.events) {
+      if (event.samples == 0 || event.kind == EventKind::traced || choices.size() == 4) continue;
+      choices.push_back({.requested = event.name, .events = {recording.events.id_of(event)}});
+    }
+    const auto one_function = [](std::span<const LocationId> all) {
+      return std::vector<std::uint32_t>(all.size());
+    };
+    for (const bool ignore_pc : {false, true}) {
+      const std::vector<EventCounts> counted =
+          count_events(*source, choices,
+                       {.filter = {.all_processes = true},
+                        .dimensions = {.stacks = true, .threads = true, .cores = true},
+                        .join = {.ignore_pc = ignore_pc},
+                        .number_functions = one_function,
+                        .jobs = 1});
+      for (const EventCounts& event : counted) {
+        const Totals& totals = event.totals;
+        if (totals.samples != totals.direct + totals.joined + totals.unattributed) {
+          throw std::logic_error("the totals do not add up");
+        }
+      }
+    }
+  } catch (const Error&) {
+    return;
+  }
+}
+
+std::vector<std::string> seeds() {
+  const test::PerfBuilder little = busy_recording(std::endian::little);
+  return {little.build(), little.build({.pipe = true}), little.build({.compressed_type = 81}),
+          little.build({.pipe = true, .attr_size = 64, .compressed_type = 83}),
+          busy_recording(std::endian::big).build()};
+}
+
+}  // namespace corr::fuzz::perf_data

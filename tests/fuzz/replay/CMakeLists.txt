@@ -1,0 +1,1 @@
+corr_test(fuzz_replay USES fuzz_targets)

@@ -1,0 +1,1 @@
+corr_test(report USES report)

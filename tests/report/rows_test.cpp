@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "correlate/call_views.h"
+#include "report/hot_spots.h"
+#include "tests/support/support.h"
+
+namespace corr::test {
+namespace {
+
+// Each stack names its functions from the sampled one outwards, as in "leaf caller main".
+Profile profile_of_stacks(const std::vector<std::pair<std::string, std::uint64_t>>& stacks) {
+  Profile profile{.events = {{.requested = "misses", .native = {"misses"}}}};
+  Recording& recording = profile.recording;
+  const ImageId image = recording.images.add({.path = "/bin/app"});
+  for (const auto& [names, samples] : stacks) {
+    std::vector<LocationId> frames;
+    for (const std::string_view name : split(names, ' ')) {
+      const std::uint64_t offset = 4 * recording.locations.size();
+      frames.push_back(recording.locations.add({RuntimeAddress{0x4000 + offset}, FileOffset{offset}, image}));
+      profile.symbols.add({.frames = {{std::string(name), "/src/app.c", 7}}});
+    }
+    const StackId stack = recording.stacks.intern(std::span(frames).subspan(1));
+    profile.events[0].counts.push_back(
+        {{frames[0], stack},
+         {.samples = samples, .weight = samples, .variance = static_cast<double>(samples)}});
+    profile.events[0].totals += {.samples = samples, .weight = samples, .direct = samples};
+  }
+  return profile;
+}
+
+std::string weights_of(const std::vector<Row>& rows) {
+  std::vector<std::string> parts;
+  parts.reserve(rows.size());
+  for (const Row& row : rows) parts.push_back(fmt::format("{}={}", row.function, row.tally.weight));
+  return join(parts, " ");
+}
+
+}  // namespace
+
+TEST_CASE("call views count recursion once and add up") {
+  const Profile profile = profile_of_stacks({{"leaf walk walk walk main", 50},
+                                             {"walk walk main", 20},
+                                             {"leaf other main", 8},
+                                             {"walk other main", 1}});
+  const EventCounts& event = profile.events[0];
+  const std::vector<Row> inclusive = inclusive_rows(profile, event, GroupBy::function);
+  CHECK(weights_of(inclusive) == "main=79 walk=71 leaf=58 other=9");
+  CHECK(inclusive[0].self->weight == 0);
+  CHECK(inclusive[1].self->weight == 21);
+  CHECK(weights_of(caller_rows(profile, event, GroupBy::function, "walk")) == "main=70 other=1");
+  CHECK(weights_of(callee_rows(profile, event, GroupBy::function, "walk")) == "leaf=50 walk=21");
+}
+
+TEST_CASE("a function is found by its plain name or a part, and ambiguity is an error") {
+  const Profile profile = profile_of_stacks({{"ns::get(int) ns::get_all() forget main", 1}});
+  CHECK(find_function(profile, profile.events[0], "get") == "ns::get(int)");
+  CHECK(find_function(profile, profile.events[0], "_al") == "ns::get_all()");
+  CHECK(contains(error_of([&] { find_function(profile, profile.events[0], "ns::"); }), "matches 2"));
+  CHECK(contains(error_of([&] { find_function(profile, profile.events[0], "put"); }), "'put'"));
+}
+
+TEST_CASE("the top rows are the heaviest, and the rest are counted") {
+  const Profile profile = profile_of_stacks({{"a", 1}, {"b", 9}, {"c", 4}, {"a", 6}});
+  std::size_t omitted = 0;
+  CHECK(weights_of(group_rows(profile, profile.events[0], GroupBy::function, nullptr, 2, &omitted)) ==
+        "b=9 a=7");
+  CHECK(omitted == 1);
+}
+
+TEST_CASE("the table is aligned, and fits a narrow terminal") {
+  const std::string long_name =
+      "std::vector<std::pair<int,long>,std::allocator<std::pair<int,long>>>::push_back(int)";
+  const Profile profile = profile_of_stacks({{long_name, 7500}, {"main", 2500}});
+  const HotSpots report{.profile = profile,
+                        .event = profile.events[0],
+                        .by = GroupBy::function,
+                        .rows = group_rows(profile, profile.events[0], GroupBy::function)};
+  std::ostringstream out;
+  write_hot_spots_text(out, report, {.width = 76});
+  const std::string text = out.str();
+  const std::vector<std::string_view> lines = split(text, '\n');
+  REQUIRE(lines.size() == 6);
+  CHECK(lines[0] == "misses: 10,000 events in 10,000 samples (10,000 direct, 0 joined, 0 unattributed)");
+  CHECK(lines[3].starts_with("75.0%  ███▊"));
+  CHECK(contains(lines[3], "7,500  std::vector<…>::push_back(int)"));
+  CHECK(display_width(lines[3]) == display_width(lines[4]));
+  CHECK(display_width(lines[3]) <= 76);
+}
+
+TEST_CASE("shortening a name keeps operators and qualifiers") {
+  CHECK(shorten_name("Matrix<double, 4>::operator<<(Stream<char>&)", 36) ==
+        "Matrix<…>::operator<<(Stream<…>&)");
+  CHECK(shorten_name("(anonymous namespace)::run(int, int, int)", 32) == "(anonymous namespace)::run(…)");
+}
+
+}  // namespace corr::test
