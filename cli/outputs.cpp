@@ -107,6 +107,12 @@ void Outputs::write(const Writer& writer) const {
   }
 }
 
+void add_source_root_option(Command& command, std::string& source_root) {
+  command.options.push_back(text_option(
+      "--source-root", "PATH", "The checkout that SARIF paths start from (default: .)", source_root));
+  command.options.back().group = "Output";
+}
+
 void print_diagnostics(const Diagnostics& diagnostics) {
   erase_progress_bar();
   for (const Diagnostic& diagnostic : diagnostics) {

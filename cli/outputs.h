@@ -42,6 +42,8 @@ class Outputs {
   std::vector<Target> extra_;
 };
 
+void add_source_root_option(Command& command, std::string& source_root);
+
 // To standard error.
 void print_diagnostics(const Diagnostics& diagnostics);
 void print_message(std::string_view label, std::string_view message);  // "corr: label: message"

@@ -23,7 +23,7 @@ std::string describe_event(const EventCounts& event) {
                      with_commas(totals.joined), with_commas(totals.unattributed));
 }
 
-std::string describe_join(const JoinSummary& summary) {
+std::string describe_join(const JoinSummary& summary, const Totals& totals) {
   const std::string confidence =
       summary.confidence == summary.pc_confidence
           ? std::string(name_of(summary.confidence))
@@ -31,8 +31,9 @@ std::string describe_join(const JoinSummary& summary) {
                         name_of(summary.pc_confidence));
   const std::string window =
       summary.window ? " within " + format_duration(static_cast<double>(*summary.window)) : "";
-  return fmt::format("Join: {}{}{}{}; confidence {}", name_of(summary.rule),
-                     summary.partner.empty() ? "" : " to ", summary.partner, window, confidence);
+  return fmt::format(
+      "Join{}: {}{}{}{}; confidence {}", totals.direct == 0 ? "" : " of " + counted(totals.joined, "sample"),
+      name_of(summary.rule), summary.partner.empty() ? "" : " to ", summary.partner, window, confidence);
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ std::vector<std::string> describe_counts(const EventCounts& event) {
         "This counter was only read at each sample: a count covers the interval before its PC.");
   }
   if (event.join) {
-    lines.push_back(describe_join(*event.join));
+    lines.push_back(describe_join(*event.join, event.totals));
     if (!event.join->reason.empty()) lines.push_back("Why: " + event.join->reason);
     if (!event.join->advice.empty()) lines.push_back("Try: " + event.join->advice);
   }

@@ -10,6 +10,7 @@
 #include "report/hot_spots.h"
 #include "report/html/report.h"
 #include "report/join/validation.h"
+#include "report/review/review.h"
 
 namespace corr::cli {
 namespace {
@@ -20,6 +21,7 @@ struct PmiArguments {
   std::vector<std::string> inputs;
   ProfileRequest request;
   Outputs outputs;
+  SarifOptions sarif;
   GroupBy by = GroupBy::pc;
   bool is_by_given = false;
   std::optional<std::size_t> top;
@@ -114,11 +116,13 @@ HotSpots hot_spots_of(Profile& profile, const PmiArguments& arguments) {
 }
 
 void write_pmi_format(std::ostream& out, const HotSpots& report, const std::string& format,
-                      const TextStyle& style) {
+                      const TextStyle& style, const SarifOptions& sarif) {
   if (format == "text") write_hot_spots_text(out, report, style);
   if (format == "json") write_hot_spots_json(out, report);
   if (format == "csv") write_hot_spots_csv(out, report);
   if (format == "html") write_hot_spots_html(out, report);
+  if (format == "markdown") write_hot_spots_markdown(out, report);
+  if (format == "sarif") write_hot_spots_sarif(out, report, sarif);
 }
 
 int run_join_validation(const PmiArguments& arguments) {
@@ -154,9 +158,9 @@ int run_pmi(PmiArguments& arguments) {
   arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
     const std::size_t top = arguments.top_for(format);
     if (top == 0 || top >= report.rows.size()) {
-      write_pmi_format(out, report, format, style);
+      write_pmi_format(out, report, format, style, arguments.sarif);
     } else {
-      write_pmi_format(out, report.first(top), format, style);
+      write_pmi_format(out, report.first(top), format, style, arguments.sarif);
     }
   });
   print_diagnostics(profile.recording.diagnostics);
@@ -197,7 +201,8 @@ Command pmi_command() {
        flag_option("--validate-join",
                    "Hide the samples' own PCs, and measure how well each join rule finds them",
                    arguments->validates_join)});
-  arguments->outputs.add_options(command, {"text", "json", "csv", "html"});
+  arguments->outputs.add_options(command, {"text", "json", "csv", "html", "markdown", "sarif"});
+  add_source_root_option(command, arguments->sarif.source_root);
   add_profile_options(command, arguments->request);
   return command;
 }
