@@ -1,9 +1,30 @@
 #include "correlate/inventory.h"
 
 #include <algorithm>
+#include <set>
 
 namespace corr {
 namespace {
+
+// Notes which images a trace ran into, since a missing one yields no counts.
+class WatchedBinaries final : public Binaries {
+ public:
+  explicit WatchedBinaries(Binaries& binaries) : binaries_(binaries) {}
+
+  std::vector<CodeSection> code_of(ImageId image) override {
+    asked_for.insert(image);
+    return binaries_.code_of(image);
+  }
+  MemoryAccess access_of(const Location& location) override { return binaries_.access_of(location); }
+  std::vector<RuntimeAddress> unwind(const StackDump& dump, const Locator& locate) override {
+    return binaries_.unwind(dump, locate);
+  }
+
+  std::set<ImageId> asked_for;
+
+ private:
+  Binaries& binaries_;
+};
 
 class InventoryTaker final : public SampleSink {
  public:
@@ -16,9 +37,10 @@ class InventoryTaker final : public SampleSink {
   }
 
   void sample(const Sample& sample) override {
-    if (!selects_time(filter_, recording_, sample.time)) return;
+    const bool is_traced = recording_.events[sample.event].kind == EventKind::traced;
+    if (!is_traced && !selects_time(filter_, recording_, sample.time)) return;
     add(sample.event, {.location = sample.location, .thread = sample.thread, .core = sample.core},
-        {.samples = 1, .weight = sample.weight});
+        {.samples = is_traced ? sample.weight : 1, .weight = sample.weight});
   }
 
   void add(EventId id, const CountKey& key, const Tally& tally) {
@@ -30,62 +52,58 @@ class InventoryTaker final : public SampleSink {
     event.samples += tally.samples;
     event.weight += tally.weight;
     event.samples_without_pc += has_pc ? tally.joined_samples : tally.samples;
-    if (event.kind == EventKind::reading) return;
-    if (key.thread != ThreadId::none) add_at(by_thread_, value_of(key.thread), tally.samples);
-    if (image != ImageId::none) add_at(by_image_, value_of(image), tally.samples);
+
+    Activity activity;
+    if (event.kind == EventKind::timer || event.kind == EventKind::overflow) activity.samples = tally.samples;
+    if (event.kind == EventKind::traced && event.name == "EXECUTED") activity.executed = tally.weight;
+    if (activity == Activity()) return;
+    if (key.thread != ThreadId::none) by_thread_[key.thread] += activity;
+    if (image != ImageId::none) by_image_[image] += activity;
     const CoreKind kind = recording_.kind_of(key.core);
-    if (kind != CoreKind::unknown) inventory_.samples_by_core_kind[kind] += tally.samples;
+    if (kind != CoreKind::unknown && activity.samples > 0)
+      inventory_.samples_by_core_kind[kind] += activity.samples;
   }
 
-  Inventory finish() && {
+  Inventory finish(const std::set<ImageId>& traced_images) && {
     std::map<std::pair<std::optional<std::uint32_t>, std::string>, SampledProcess> processes;
-    for (std::size_t i = 0; i < by_thread_.size(); ++i) {
-      if (by_thread_[i] == 0) continue;
-      const Thread& thread = recording_.threads[static_cast<ThreadId>(i)];
+    for (const auto& [id, activity] : by_thread_) {
+      const Thread& thread = recording_.threads[id];
       SampledProcess& process =
           processes.try_emplace({thread.pid, thread.process}, SampledProcess{thread.pid, thread.process})
               .first->second;
       ++process.threads;
-      process.samples += by_thread_[i];
+      process.activity += activity;
     }
     for (auto& [key, process] : processes) inventory_.processes.push_back(std::move(process));
-    for (std::size_t i = 0; i < by_image_.size(); ++i) {
-      if (by_image_[i] > 0) inventory_.images.push_back({static_cast<ImageId>(i), by_image_[i]});
-    }
-    std::ranges::stable_sort(inventory_.processes, std::greater(), &SampledProcess::samples);
-    std::ranges::stable_sort(inventory_.images, std::greater(), &SampledImage::samples);
+    for (const ImageId image : traced_images) by_image_.try_emplace(image);
+    for (const auto& [image, activity] : by_image_) inventory_.images.push_back({image, activity});
+    std::ranges::stable_sort(inventory_.processes, std::greater(), &SampledProcess::activity);
+    std::ranges::stable_sort(inventory_.images, std::greater(), &SampledImage::activity);
     return std::move(inventory_);
   }
 
  private:
-  static void add_at(std::vector<std::uint64_t>& counts, std::size_t index, std::uint64_t samples) {
-    if (index >= counts.size()) counts.resize(index + 1);
-    counts[index] += samples;
-  }
-
   const Recording& recording_;
   const Filter& filter_;
   Inventory inventory_;
-  std::vector<std::uint64_t> by_thread_;
-  std::vector<std::uint64_t> by_image_;
+  std::map<ThreadId, Activity> by_thread_;
+  std::map<ImageId, Activity> by_image_;
 };
 
 }  // namespace
 
 Inventory take_inventory(Source& source, const Filter& filter, Binaries& binaries) {
   const Recording& recording = source.recording();
-  ReadRequest request{.binaries = &binaries};
+  WatchedBinaries watched(binaries);
+  source.gather_statistics(watched);
+  const TimeRange times = selected_times(filter, recording);
+  ReadRequest request{.from = times.from, .to = times.to, .binaries = &binaries};
   for (const Event& event : recording.events) {
-    if (event.kind != EventKind::traced) request.events.push_back(recording.events.id_of(event));
+    if (event.samples + event.weight > 0) request.events.push_back(recording.events.id_of(event));
   }
   InventoryTaker taker(recording, filter);
   source.read(request, taker);
-  source.gather_statistics(binaries);
-  Inventory inventory = std::move(taker).finish();
-  for (const Event& event : recording.events) {
-    if (event.kind == EventKind::traced) inventory.events[value_of(recording.events.id_of(event))] = event;
-  }
-  return inventory;
+  return std::move(taker).finish(watched.asked_for);
 }
 
 Inventory take_inventory(const Profile& snapshot, const Filter& filter) {
@@ -96,7 +114,7 @@ Inventory take_inventory(const Profile& snapshot, const Filter& filter) {
     taker.add(static_cast<EventId>(i), {},
               {.samples = event.totals.unattributed, .weight = event.totals.unattributed_weight});
   }
-  return std::move(taker).finish();
+  return std::move(taker).finish({});
 }
 
 }  // namespace corr

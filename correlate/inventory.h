@@ -11,16 +11,28 @@
 
 namespace corr {
 
+struct Activity {
+  std::uint64_t samples = 0;
+  std::uint64_t executed = 0;  // Instructions decoded from a trace.
+
+  Activity& operator+=(const Activity& other) {
+    samples += other.samples;
+    executed += other.executed;
+    return *this;
+  }
+  auto operator<=>(const Activity&) const = default;
+};
+
 struct SampledProcess {
   std::optional<std::uint32_t> pid;
   std::string name;
   std::size_t threads = 0;
-  std::uint64_t samples = 0;
+  Activity activity;
 };
 
 struct SampledImage {
   ImageId image = ImageId::none;
-  std::uint64_t samples = 0;
+  Activity activity;
   ImageStatus status;
 };
 

@@ -27,7 +27,8 @@ Json sampled_image_json(const Image& image, const SampledImage& sampled) {
   return {{"name", image.name()},
           {"path", image.path},
           {"build_id", text_or_null(image.build_id)},
-          {"samples", sampled.samples},
+          {"samples", sampled.activity.samples},
+          {"executed", sampled.activity.executed},
           {"state", name_of(sampled.status.state)},
           {"binary", text_or_null(sampled.status.binary)},
           {"debug_file", text_or_null(sampled.status.debug_file)},
@@ -62,7 +63,8 @@ Json inventory_json(const Inventory& inventory) {
     page["processes"].push_back({{"pid", value_or_null(process.pid)},
                                  {"name", text_or_null(process.name)},
                                  {"threads", process.threads},
-                                 {"samples", process.samples}});
+                                 {"samples", process.activity.samples},
+                                 {"executed", process.activity.executed}});
   }
   for (const SampledImage& sampled : inventory.images) {
     page["images"].push_back(sampled_image_json(recording.images[sampled.image], sampled));

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 #include <ostream>
 
@@ -11,6 +12,15 @@ namespace {
 
 using InfoRows = std::vector<std::vector<Cell>>;
 constexpr Column::Align number_align = Column::Align::right;
+
+Cell count_cell(std::uint64_t count) {
+  return {count == 0 ? "" : with_commas(count)};
+}
+
+std::string with_spaces(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
 
 class InfoPage {
  public:
@@ -77,13 +87,16 @@ class InfoPage {
   void write_events() {
     InfoRows rows;
     for (const Event& event : inventory_.events) {
+      // perf opens these to carry maps and trace data; they never count anything.
+      const bool is_carrier = event.name.starts_with("dummy") || event.name.starts_with("intel_pt/");
+      if (is_carrier && event.samples == 0) continue;
       const std::vector<std::string_view> portable = portable_names_of(event.name);
       const bool is_unread = event.kind == EventKind::traced && event.weight == 0;
       rows.push_back({{event.name},
                       {portable.empty() ? "" : std::string(portable.front())},
                       {std::string(name_of(event.kind)) + (event.is_precise ? ", precise" : "")},
                       {event.kind == EventKind::traced ? "" : with_commas(event.samples)},
-                      {event.samples_without_pc == 0 ? "" : with_commas(event.samples_without_pc)},
+                      count_cell(event.samples_without_pc),
                       {is_unread ? "" : format_weight(event.weight, event.unit)},
                       {event.period ? format_weight(*event.period, event.unit) : ""}});
     }
@@ -103,13 +116,15 @@ class InfoPage {
       rows.push_back({{process.name.empty() ? "(unknown)" : process.name},
                       {process.pid ? std::to_string(*process.pid) : ""},
                       {with_commas(process.threads)},
-                      {with_commas(process.samples)},
+                      count_cell(process.activity.samples),
+                      count_cell(process.activity.executed),
                       {process.pid && process.pid == recording_.target_pid ? "target" : "", Colour::cyan}});
     }
     write_section({{"Process", Column::Align::left, true},
                    {"PID", number_align},
                    {"Threads", number_align},
                    {"Samples", number_align},
+                   {"Executed", number_align},
                    {""}},
                   rows, top_);
   }
@@ -119,7 +134,8 @@ class InfoPage {
     for (const SampledImage& sampled : inventory_.images) {
       const Image& image = recording_.images[sampled.image];
       rows.push_back({{image.name()},
-                      {with_commas(sampled.samples)},
+                      count_cell(sampled.activity.samples),
+                      count_cell(sampled.activity.executed),
                       {std::string(name_of(sampled.status.state)),
                        sampled.status.state == ImageState::verified ? Colour::green : Colour::yellow},
                       {image.build_id, Colour::dim},
@@ -127,6 +143,7 @@ class InfoPage {
     }
     write_section({{"Image", Column::Align::left, true},
                    {"Samples", number_align},
+                   {"Executed", number_align},
                    {"Binary"},
                    {"Build id"},
                    {"Path", Column::Align::left, true}},
@@ -152,9 +169,9 @@ class InfoPage {
       const std::string& section = statistics[i].section;
       InfoRows rows;
       for (; i < statistics.size() && statistics[i].section == section; ++i) {
-        rows.push_back({{statistics[i].name}, {with_commas(statistics[i].value)}});
+        rows.push_back({{with_spaces(statistics[i].name)}, {with_commas(statistics[i].value)}});
       }
-      write_section({{section}, {"", number_align}}, rows);
+      write_section({{with_spaces(section)}, {"", number_align}}, rows);
     }
   }
 
