@@ -189,8 +189,8 @@ void Locator::report(Diagnostics& diagnostics) const {
   if (recording_.images.empty() && !recording_.locations.empty()) {
     diagnostics.add(
         Severity::note, "no_images",
-        "the input does not say which images were loaded, so addresses are run-time addresses; add "
-        "the run's time-profile or kdebug table");
+        "the input does not say which images were loaded, so addresses are run-time addresses; they are in "
+        "a bundle's form.template, and in a run's time-profile (from Xcode 14.3) or kdebug table");
   }
 }
 

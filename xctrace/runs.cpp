@@ -23,7 +23,9 @@ std::string describe_run(const CapturedRun& run) {
   const std::vector<std::string> worthwhile = tables_worth_exporting(specs);
   for (const TableSpec& spec : specs) {
     if (!holds_samples(spec.schema()) || std::ranges::count(worthwhile, spec.name) == 0) continue;
-    const std::string event = trigger_of(spec, false) == Trigger::counter ? trigger_event_of(spec) : "";
+    const Trigger trigger = trigger_of(spec, false);
+    std::string event = trigger == Trigger::counter ? trigger_event_of(spec) : "";
+    if (trigger == Trigger::timer_with_counters) event = "time";
     add(event.empty() ? spec.name : fmt::format("{} by {}", spec.name, event));
   }
   return join(parts, ", ");

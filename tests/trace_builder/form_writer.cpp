@@ -124,7 +124,8 @@ class FormWriter {
         {"targetDevice",
          out_.dictionary({{"_deviceIdentifier", out_.text(trace_device)},
                           {"_deviceDisplayName", out_.text(trace_.device_name)},
-                          {"_hardwareInfo", out_.dictionary({{"hwCPUtype", out_.number(cpu_type())}})}})},
+                          {"_hardwareInfo", out_.dictionary({{"hwCPUtype", out_.number(cpu_type() & 0xff)},
+                                                             {"hwCPU64BitCapable", out_.number(1)}})}})},
     };
     if (is_old_) {
       run.emplace_back(

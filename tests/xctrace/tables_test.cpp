@@ -57,6 +57,7 @@ TEST_CASE("the leaf's shift is measured against the raw table, whatever the vers
   trace.architecture = "x86_64";
   for (TraceRow& row : trace.runs[0].tables[0].rows) --row.stack.front();
   in_both_forms(trace, [](Source& source) {
+    CHECK(source.recording().facts.architecture == Architecture::x86_64);
     CHECK(totals_of(source) == Lines{"time-profile 3 3000000"});
     CHECK(stacks_of(source, "time-profile")[0].starts_with("app+0x204"));
   });

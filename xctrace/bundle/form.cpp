@@ -40,6 +40,13 @@ std::string os_version_of(const Value& run) {
   return {};
 }
 
+// An Intel Mac gives its CPU type as the 32-bit one.
+Architecture architecture_of(const Value& hardware) {
+  constexpr std::uint64_t cpu_type_64_bits = 0x1000000;
+  const std::uint64_t width = hardware["hwCPU64BitCapable"].number() == 1 ? cpu_type_64_bits : 0;
+  return parse_architecture(architecture_named(hardware["hwCPUtype"].number().value_or(0) | width, 0));
+}
+
 std::string name_of_process(const Value& process) {
   const std::string name = process["displayName"].text();
   return name.empty() ? std::string(file_name_of(process["_execname"].text())) : name;
@@ -107,8 +114,7 @@ void Form::describe(std::uint32_t run, CapturedRun& into) const {
   const std::string version = info ? info["_instrumentVersion"].text() : summary_line(data, "Instruments:");
   if (!version.empty()) facts.recorder = "Instruments " + version;
   facts.os_version = os_version_of(data);
-  facts.architecture =
-      parse_architecture(architecture_named(device["_hardwareInfo"]["hwCPUtype"].number().value_or(0), 0));
+  facts.architecture = architecture_of(device["_hardwareInfo"]);
   facts.core_count = small_number(data["numberOfCpus"].number());
   if (const std::string id = device["_deviceIdentifier"].text(); !id.empty())
     facts.host_digest = hex(stable_hash(id));

@@ -95,9 +95,8 @@ std::vector<std::uint32_t> read_contents(pugi::xml_node contents, Capture& captu
     const bool was_listed = !run.listed.empty();
     read_run_info(element.child("info"), run);
     if (was_listed && known_start != run.facts.wall_clock_start) {
-      throw Malformed(
-          "it is the table of contents of a second recording; put each recording's exports in a folder of "
-          "its own");
+      throw Error(capture.name, "these are the tables of contents of several recordings",
+                  "Put each recording's exports in a folder of its own.");
     }
     run.listed.clear();
     for (const pugi::xml_node table : element.child("data").children("table"))

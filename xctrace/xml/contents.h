@@ -7,7 +7,7 @@
 
 namespace corr::xctrace {
 
-// Adds the runs of a <trace-toc>, and returns their numbers in its order. Throws Malformed if another table
+// Adds the runs of a <trace-toc>, and returns their numbers in its order. Throws Error if another table
 // of contents has described one of them differently.
 std::vector<std::uint32_t> read_contents(pugi::xml_node contents, Capture& capture);
 

@@ -1,0 +1,1 @@
+corr_module(measure USES base)

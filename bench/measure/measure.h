@@ -1,0 +1,25 @@
+// The time and memory that a piece of work takes, measured in a process of its own.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace corr::bench {
+
+struct Cost {
+  double seconds = 0;
+  double cpu_seconds = 0;
+  double mebibytes = 0;  // Peak resident memory.
+};
+
+// A child starts with its parent's peak memory, so a benchmark should also make its inputs this way. Throws
+// Error if the work throws.
+Cost cost_in_child(const std::function<void()>& work);
+
+// Its output is discarded. Throws Error if it fails.
+Cost cost_of_program(std::vector<std::string> command);
+
+Cost fastest_of(int runs, const std::function<Cost()>& measure);
+
+}  // namespace corr::bench
