@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "report/annotate/skid.h"
 #include "report/html/page.h"
 
 namespace corr::html {
@@ -36,18 +37,45 @@ std::vector<bool> choose_rows(const std::vector<std::uint64_t>& weights, std::si
   return is_shown;
 }
 
+// For each instruction, the weight that fell on later ones and probably came from it.
+std::vector<std::uint64_t> skidded_weights(const Listing& listing, const std::vector<Tally>& tallies,
+                                           const EventCounts& event) {
+  std::set<std::uint64_t> targets;
+  for (const Instruction& code : listing.instructions) {
+    if (code.target) targets.insert(*code.target);
+  }
+  std::vector<AnnotatedInstruction> annotated;
+  annotated.reserve(tallies.size());
+  for (const Instruction& code : listing.instructions) {
+    annotated.push_back({.code = code,
+                         .is_branch_target = targets.contains(code.image_offset),
+                         .counts = {{.tally = tallies[annotated.size()]}},
+                         .likely_causes = {std::nullopt}});
+  }
+  hint_at_causes(annotated, event, 0);
+  std::vector<std::uint64_t> weights;
+  weights.reserve(annotated.size());
+  for (const AnnotatedInstruction& instruction : annotated)
+    weights.push_back(instruction.counts[0].caused.weight);
+  return weights;
+}
+
 class FunctionCode {
  public:
-  FunctionCode(const Profile& profile, const Listing& listing, std::span<const Row> pcs)
+  FunctionCode(const Profile& profile, const EventCounts& event, const Listing& listing,
+               std::span<const Row> pcs)
       : profile_(profile), listing_(listing), weights_(listing.instructions.size()) {
+    std::vector<Tally> tallies(weights_.size());
     for (const Row& pc : pcs) {
       if (pc.line != 0) file_named(pc.file).weights[pc.line] += pc.tally.weight;
       if (profile.listing_of(pc.hottest) != &listing) {
         unlisted_weight_ += pc.tally.weight;
       } else if (const Instruction* instruction = profile.instruction_of(pc.hottest)) {
-        weights_[instruction - listing.instructions.data()] += pc.tally.weight;
+        tallies[instruction - listing.instructions.data()] += pc.tally;
       }
     }
+    std::ranges::transform(tallies, weights_.begin(), &Tally::weight);
+    skidded_ = skidded_weights(listing, tallies, event);
     for (const Instruction& instruction : listing.instructions) {
       for (const SourcePosition& frame : instruction.frames) {
         if (frame.line != 0) file_named(frame.file).lines.insert(frame.line);
@@ -117,6 +145,7 @@ class FunctionCode {
       }
       Json entry = instruction_json(listing_.instructions[row]);
       entry["weight"] = weights_[row];
+      if (skidded_[row] > 0) entry["caused"] = skidded_[row];
       if (skipped > 0) entry["skipped"] = std::exchange(skipped, 0);
       list.push_back(std::move(entry));
     }
@@ -155,6 +184,7 @@ class FunctionCode {
   const Profile& profile_;
   const Listing& listing_;
   std::vector<std::uint64_t> weights_;  // By instruction.
+  std::vector<std::uint64_t> skidded_;
   std::uint64_t unlisted_weight_ = 0;
   std::vector<File> files_;
   std::map<std::string, std::size_t> file_indices_;
@@ -162,10 +192,10 @@ class FunctionCode {
 
 }  // namespace
 
-Json code_json(const Profile& profile, std::span<const Row> pcs, std::size_t room) {
+Json code_json(const Profile& profile, const EventCounts& event, std::span<const Row> pcs, std::size_t room) {
   const Listing* listing = pcs.empty() ? nullptr : profile.listing_of(pcs.front().hottest);
   if (listing == nullptr || room <= 2 * context_rows) return nullptr;
-  return FunctionCode(profile, *listing, pcs).to_json(room);
+  return FunctionCode(profile, event, *listing, pcs).to_json(room);
 }
 
 std::string code_text(std::string_view line) {

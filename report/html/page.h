@@ -36,7 +36,7 @@ void add_spots(Json& data, const Profile& profile, const EventCounts& event, con
 
 // A function's source and at most `room` of its instructions, from its rows by PC, heaviest first. Null if
 // there are none to show.
-Json code_json(const Profile& profile, std::span<const Row> pcs, std::size_t room);
+Json code_json(const Profile& profile, const EventCounts& event, std::span<const Row> pcs, std::size_t room);
 
 // A line of code of bounded length, with its tabs expanded.
 std::string code_text(std::string_view line);

@@ -129,7 +129,7 @@ class Spots {
     }
     spot["children"] = std::move(children);
 
-    Json code = code_json(profile_, function_pcs_.under(function), instructions_left_);
+    Json code = code_json(profile_, event_, function_pcs_.under(function), instructions_left_);
     if (code.is_null()) {
       spot["whyNoCode"] = why_no_code(profile_, function);
     } else {

@@ -143,6 +143,7 @@ test("source and disassembly show heat, and mark each other", async (t) => {
     "  long next = *node; // </pre><img src=x>",
   ]);
   assert.deepEqual(await texts(page, "[aria-label=Disassembly] .marked .place"), [load]);
+  assert.deepEqual(await texts(page, ".marked .hint"), ["likely cause of 100.0%"]);
 });
 
 test("the switcher shows another event, and the address remembers it", async (t) => {

@@ -8,6 +8,8 @@ import { counted, fileNameOf, formatShare } from "./format.js";
 /** @typedef {{path?: string, line?: number, offset?: string}} CodePlace */
 /** @typedef {CodePlace & {weight: number, element: HTMLElement}} CodeRow */
 
+const skidHelp = "A guess: samples land after the instruction that caused them. No count has been moved.";
+
 class CodePane {
   /** @type {CodeRow[]} */
   rows = [];
@@ -103,15 +105,20 @@ function instructionText({ text, offset, target, callee }) {
 /**
  * @param {CodePane} pane
  * @param {Code} code
+ * @param {number} total
  */
-function fillInstructions(pane, code) {
+function fillInstructions(pane, code, total) {
+  const smallestHint = code.instructions.reduce((sum, { weight }) => sum + weight, 0) / 20;
   let previous = "";
   for (const instruction of code.instructions) {
-    const { offset, line, weight, skipped } = instruction;
+    const { offset, line, weight, skipped, caused = 0 } = instruction;
     const path = code.files[instruction.file ?? -1]?.path;
     const origin = path && line ? `${fileNameOf(path)}:${line}` : "";
     if (skipped) pane.list.append(el("div", "divider", `⋯ ${counted(skipped, "instruction")} left out`));
-    const cells = [el("span", "place", offset), instructionText(instruction)];
+    const hint =
+      caused > smallestHint &&
+      el("span", { class: "hint", title: skidHelp }, `likely cause of ${formatShare(caused, total)}`);
+    const cells = [el("span", "place", offset), instructionText(instruction), hint];
     pane.add({ path, line, offset }, weight, ...cells, origin !== previous && el("span", "origin", origin));
     previous = origin;
   }
@@ -132,7 +139,7 @@ export function codeView(code, total) {
   const source = new CodePane("Source", total, show);
   const machine = new CodePane("Disassembly", total, show);
   fillSource(source, code);
-  fillInstructions(machine, code);
+  fillInstructions(machine, code, total);
 
   const element = el("div", "code-view");
   for (const pane of [source, machine]) {

@@ -54,6 +54,8 @@ export interface Instruction {
   /** Where a jump within the function goes. */
   target?: string;
   callee?: string;
+  /** The weight that fell on later instructions and probably skidded from this one. */
+  caused?: number;
   /** Instructions left out before this one. */
   skipped?: number;
 }
