@@ -290,9 +290,9 @@ class RowComparer {
       diagnostics.add(
           Severity::warning, "repeats_needed",
           fmt::format(
-              "repeats are needed: with {} base and {} new, the noise between runs cannot be "
+              "repeats are needed: with {} and {}, the noise between runs cannot be "
               "measured and is assumed to be {:g}%; give {} or more runs a side with --base and --new",
-              counted(total.before.size(), "run"), total.after.size(),
+              counted(total.before.size(), "base run"), counted(total.after.size(), "new run"),
               100 * comparison_.sensitivity.assumed_noise, enough_runs));
     }
     if (has_doubtful_join(0) || has_doubtful_join(1)) {

@@ -15,7 +15,10 @@ void write_comparison_text(std::ostream& out, const Comparison& comparison, cons
   for (const std::string& line : describe_comparison(comparison)) out << style.paint(line) << '\n';
   write_section(table_of_changes(comparison));
   if (comparison.has_baseline() && comparison.rows_omitted > 0) {
-    const std::string more = counted(comparison.rows_omitted, "more row") + "; --top 0 shows all.";
+    const bool all_unchanged = comparison.omitted_by_verdict.size() == 1 &&
+                               comparison.omitted_by_verdict.contains(Verdict::unchanged);
+    const std::string more = counted(comparison.rows_omitted, all_unchanged ? "unchanged row" : "more row") +
+                             " left out; --top 0 shows all.";
     out << style.paint(more, Colour::dim) << '\n';
   }
   if (const std::string doubts = describe_doubts(comparison); !doubts.empty()) {

@@ -54,9 +54,11 @@ void add_row_findings(const Comparison& comparison, std::vector<std::string>& fi
     if (rows == 0) continue;
     findings.push_back(fmt::format("{} {}", counted(rows, row_noun(comparison.by)), name_of(verdict)));
   }
-  findings.push_back(fmt::format("total {} {} ({})", comparison.after.event.requested,
+  const Verdict of_total = comparison.total.judgement.verdict;
+  const bool needs_no_label = findings.empty() && of_total == comparison.verdict;
+  findings.push_back(fmt::format("total {} {}{}", comparison.after.event.requested,
                                  format_relative_change(comparison.total),
-                                 name_of(comparison.total.judgement.verdict)));
+                                 needs_no_label ? "" : fmt::format(" ({})", name_of(of_total))));
 }
 
 void add_budget_findings(const Comparison& comparison, std::vector<std::string>& findings) {
