@@ -110,8 +110,7 @@ void add_compare_options(Command& command, CompareArguments& arguments, std::vec
        percent_option("--assume-noise", "The spread between runs, when a side has fewer than three",
                       sensitivity.assumed_noise)});
   arguments.outputs.add_options(command, std::move(formats));
-  add("Output", {text_option("--source-root", "PATH", "The checkout that SARIF paths start from (default: .)",
-                             arguments.sarif.source_root)});
+  add_source_root_option(command, arguments.sarif.source_root);
   add_profile_options(command, request.profile);
 }
 
@@ -135,6 +134,7 @@ Verdict run_comparison(CompareArguments& arguments) {
     if (format == "text") write_comparison_text(out, comparison, style);
     if (format == "json") write_comparison_json(out, comparison);
     if (format == "markdown") write_comparison_markdown(out, comparison);
+    if (format == "html") write_comparison_html(out, comparison);
     if (format == "sarif") write_comparison_sarif(out, comparison, arguments.sarif);
     if (format == "junit") write_comparison_junit(out, comparison, arguments.inconclusive_fails);
     if (format == "bencher") write_comparison_bencher(out, comparison);

@@ -11,6 +11,7 @@ namespace {
 
 struct ImageUse {
   std::set<std::string_view> functions;
+  std::uint64_t samples = 0;
   double weight = 0;
   double named_weight = 0;
   bool may_be_renamed = false;
@@ -61,8 +62,9 @@ std::map<std::string, std::string> find_renamed_images(const BothSides<ImageUses
 bool has_lost_its_names(const ImageUse& use, const ImageUse& other) {
   // A stripped binary still names its exported functions and call stubs, and a few samples prove nothing.
   constexpr double least_weight_ratio = 0.1;
-  return use.named_weight < 0.05 * use.weight && other.named_weight > 0.5 * other.weight &&
-         use.weight > least_weight_ratio * other.weight;
+  constexpr std::uint64_t least_samples = 20;
+  return std::min(use.samples, other.samples) >= least_samples && use.named_weight < 0.05 * use.weight &&
+         other.named_weight > 0.5 * other.weight && use.weight > least_weight_ratio * other.weight;
 }
 
 }  // namespace
@@ -83,6 +85,7 @@ ImageMatches::ImageMatches(const BothSides<std::vector<SampledRun>>& runs, Diagn
         ImageUse& use = uses[side][entry->second];
         if (is_new) use.may_be_renamed = image != nullptr && system_group_of(*image, {}).empty();
         const std::string_view function = run.profile->function_of(location);
+        use.samples += tally.samples;
         use.weight += static_cast<double>(tally.weight);
         if (function.empty()) continue;
         use.functions.insert(function);

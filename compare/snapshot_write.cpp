@@ -327,12 +327,21 @@ class SnapshotWriter {
     return table.finish();
   }
 
+  // The bytes must not depend on where the input lay.
+  std::string_view without_input_name(std::string_view message) const {
+    if (recording_.name.empty() || !message.starts_with(recording_.name)) return message;
+    const std::string_view rest = message.substr(recording_.name.size());
+    if (rest.starts_with(": ")) return rest.substr(2);
+    if (rest.starts_with('/')) return rest.substr(1);
+    return recording_.name.ends_with('/') ? rest : message;
+  }
+
   Output diagnostics() const {
     Output stored = Output::array();
     for (const Diagnostic& diagnostic : recording_.diagnostics) {
       stored.push_back({{"code", diagnostic.code},
                         {"severity", word_for(diagnostic.severity, severities)},
-                        {"message", scrubber_.message(diagnostic.message)},
+                        {"message", scrubber_.message(without_input_name(diagnostic.message))},
                         {"count", diagnostic.count}});
     }
     return stored;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "pipeline/choices.h"
 
 namespace corr {
 namespace {
@@ -37,20 +38,26 @@ bool has_samples_of(const Recording& recording, const std::string& name) {
                              [&](EventId id) { return recording.events[id].has_data(); });
 }
 
-// A run's own default event, by its own name or its portable one, the new side first. Failing that the new
-// side's default, so that loading says which run lacks it.
+// A run's own default event, by its own name or its portable one, the new side first.
 std::string event_in_every_run(std::vector<OpenedInput>& runs) {
-  std::vector<std::string> candidates;
-  for (OpenedInput* run : {&runs.back(), &runs.front()}) {
-    candidates.push_back(choose_event(run->recording().events, "").requested);
-    const std::vector<std::string_view> portable = portable_names_of(candidates.back());
-    if (!portable.empty()) candidates.emplace_back(portable.front());
+  std::vector<std::string> defaults;
+  defaults.reserve(runs.size());
+  for (OpenedInput& run : runs) defaults.push_back(settle_event_names({&run.recording()}, {""}).front());
+  const auto first_without = [&](const std::string& name) {
+    return std::ranges::find_if(runs,
+                                [&](OpenedInput& run) { return !has_samples_of(run.recording(), name); });
+  };
+  for (const std::string& native : {defaults.back(), defaults.front()}) {
+    const std::vector<std::string_view> portable = portable_names_of(native);
+    for (const std::string& name : {native, portable.empty() ? native : std::string(portable.front())}) {
+      if (first_without(name) == runs.end()) return name;
+    }
   }
-  const auto shared = std::ranges::find_if(candidates, [&](const std::string& name) {
-    return !name.empty() &&
-           std::ranges::all_of(runs, [&](OpenedInput& run) { return has_samples_of(run.recording(), name); });
-  });
-  return shared == candidates.end() ? candidates.front() : *shared;
+  const auto lacking = first_without(defaults.back());
+  throw Error(lacking->recording().name,
+              fmt::format("has no samples of {}, the event of {}; its own is {}", defaults.back(),
+                          runs.back().recording().name, defaults[lacking - runs.begin()]),
+              "Record the same event on both sides, or name one that they share with --event.");
 }
 
 Profile load_run(OpenedInput input, ProfileRequest request, const std::vector<Budget>& budgets) {

@@ -30,7 +30,7 @@ Command check_command() {
                               arguments->inconclusive_fails)},
       .run = [arguments] { return run_check(*arguments); },
   };
-  add_compare_options(command, *arguments, {"text", "json", "markdown", "sarif", "junit", "bencher"});
+  add_compare_options(command, *arguments, {"text", "json", "markdown", "sarif", "junit", "bencher", "html"});
   return command;
 }
 

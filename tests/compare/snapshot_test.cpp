@@ -65,6 +65,16 @@ TEST_CASE("a snapshot names no home folder and no host") {
   CHECK(contains(json, "~/src/app.cpp"));
 }
 
+TEST_CASE("a snapshot does not depend on the name of its input") {
+  const auto bytes = [](const std::string& name) {
+    Profile profile = walker().run("a");
+    profile.recording.name = name;
+    profile.recording.diagnostics.add(Severity::damage, "truncated", name + ": ends early");
+    return snapshot_bytes(profile);
+  };
+  CHECK(bytes("perf.data") == bytes("/tmp/copy.data"));
+}
+
 TEST_CASE("a newer, foreign or damaged snapshot is refused with the reason") {
   const std::string json = snapshot_json(walker().run("a"));
   const auto refusal = [](const std::string& text) { return error_of([&] { profile_from(text); }); };
