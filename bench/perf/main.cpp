@@ -1,0 +1,31 @@
+// Give a folder to keep the recordings between runs.
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/process.h"
+#include "base/temporary.h"
+#include "bench/perf/bench.h"
+
+namespace corr::bench {
+
+std::string output_of(const std::vector<std::string>& command) {
+  ProcessResult result = run_process(command);
+  if (!result.succeeded()) throw Error(shell_quoted(command), result.errors);
+  return std::move(result.output);
+}
+
+Cost best_cost_of(const std::vector<std::string>& command) {
+  return fastest_of(5, [&] { return cost_of_program(command); });
+}
+
+}  // namespace corr::bench
+
+int main(int count, char** arguments) try {
+  const corr::TemporaryDirectory scratch;
+  const std::string folder = count > 1 ? arguments[1] : scratch.path();
+  corr::bench::compare_with_perf(folder);
+  corr::bench::measure_scaling(folder);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
