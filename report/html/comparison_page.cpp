@@ -68,7 +68,6 @@ Json compared_row_json(const Comparison& comparison, const ComparedRow& row) {
   const bool by_share = comparison.across_platforms && !is_total;
   const Place place = row.place();
   const Judgement& judgement = row.judgement;
-  const std::string change = format_change(comparison, row);
   return {{"name", short_name(place.name())},
           {"fullName", full_name(place.name())},
           {"where", comparison.by == GroupBy::function ? place.file_and_line() : describe_place(place)},
@@ -82,29 +81,36 @@ Json compared_row_json(const Comparison& comparison, const ComparedRow& row) {
           {"low", judgement.interval.low},
           {"high", judgement.interval.high},
           {"minimumEffect", judgement.minimum_effect},
-          {"changeText", by_share ? change : format_relative_change(row)},
-          {"intervalText", change + ' ' + format_interval(comparison, row)}};
+          {"changeText", format_change(comparison, row)},
+          {"marginText", format_interval(comparison, row)},
+          {"relativeText", by_share ? "" : format_relative_change(row)}};
+}
+
+// What the budget's own sentence leaves out: a sum's hottest line, or the other parts that are over.
+std::vector<std::string> other_uses(const BudgetResult& result) {
+  std::vector<std::string> lines;
+  if (result.over.empty()) return lines;
+  if (result.budget.scope == BudgetScope::sum) {
+    return {"hottest in " + full_name(name_of_row(result.over.front().place, GroupBy::line))};
+  }
+  const std::size_t listed = std::min(result.over.size(), max_budget_uses);
+  for (const BudgetUse& use : std::span(result.over).subspan(1, listed - 1)) {
+    lines.push_back(
+        fmt::format("{} in {}", format_use(result, use.value), full_name(name_of_use(result, use))));
+  }
+  if (listed < result.over.size())
+    lines.push_back("and " + with_commas(result.over.size() - listed) + " more");
+  return lines;
 }
 
 Json budget_json(const BudgetResult& result) {
-  std::vector<std::string> over;
-  for (const BudgetUse& use : result.over) {
-    if (over.size() == max_budget_uses) {
-      over.push_back(fmt::format("and {} more", with_commas(result.over.size() - max_budget_uses)));
-      break;
-    }
-    const bool is_sum = result.budget.scope == BudgetScope::sum;
-    const std::string name =
-        is_sum ? "hottest in " + name_of_row(use.place, GroupBy::line) : name_of_use(result, use);
-    over.push_back(format_use(result, use.value) + "  " + full_name(name));
-  }
   const double scale = std::max(result.value, result.budget.limit);
   return {{"verdict", name_of(result.verdict)},
           {"status", status_of(result)},
           {"text", describe_budget(result)},
           {"used", scale > 0 ? result.value / scale : 0},
           {"limit", scale > 0 ? result.budget.limit / scale : 0},
-          {"over", over}};
+          {"over", other_uses(result)}};
 }
 
 Json comparison_data(const Comparison& comparison) {

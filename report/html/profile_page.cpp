@@ -31,8 +31,10 @@ Json confidence_of(const EventCounts& event) {
     return confidence_json(Confidence::low, "Read, not sampled",
                            "Each count covers the whole interval before its PC.");
   }
-  if (event.join) {
-    return confidence_json(event.join->confidence, "Inferred PCs",
+  if (event.join && event.totals.joined > 0) {
+    const double share = static_cast<double>(event.totals.joined) / static_cast<double>(event.totals.samples);
+    return confidence_json(event.join->confidence,
+                           event.totals.direct == 0 ? "Inferred PCs" : format_share(share) + " inferred",
                            fmt::format("Joined by the {} rule: {} confidence in functions, {} in lines.",
                                        name_of(event.join->rule), name_of(event.join->confidence),
                                        name_of(event.join->pc_confidence)));

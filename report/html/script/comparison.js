@@ -31,6 +31,11 @@ function runsMeter(measure, side, scale) {
   return el("span", `meter ${side}`, stretch("bar", 0, measure.value / scale), ...ticks);
 }
 
+/** @param {ComparedRow} row */
+function describeChange({ relativeText, changeText, marginText }) {
+  return relativeText ? `${relativeText} (${changeText} ${marginText})` : `${changeText} ${marginText}`;
+}
+
 /** @param {ComparedRow[]} rows */
 function largestValue(rows) {
   const peaks = rows.map(({ before, after }) =>
@@ -49,7 +54,7 @@ function intervalPlot(row, reach) {
   const at = (change) => 0.5 + change / reach / 2;
   return el(
     "span",
-    { class: `interval ${row.verdict}`, title: row.intervalText },
+    { class: `interval ${row.verdict}`, title: describeChange(row) },
     stretch("band", at(-row.minimumEffect), at(row.minimumEffect)),
     stretch("zero", 0.5, 0.5),
     stretch("span", at(row.low), at(row.high)),
@@ -80,18 +85,30 @@ function comparisonColumns({ rows, by }) {
       cell: (row) => [verdictBadge(row.verdict)],
     },
     {
-      title: by,
+      title: by.charAt(0).toUpperCase() + by.slice(1),
       className: "name",
       sortKey: (row) => row.name,
       cell: (row) => [
         el("span", { class: "level-function", title: row.fullName }, row.name),
         row.presence !== "both" && el("span", "tag", row.presence),
-        el("span", "code muted", row.where),
+        row.where && el("span", "code muted", row.where),
       ],
     },
     sideColumn("before", "Base"),
     sideColumn("after", "New"),
-    { title: "Change", className: "change", sortKey: (row) => row.change, cell: (row) => [row.changeText] },
+    {
+      title: "Change",
+      className: "change",
+      sortKey: (row) => row.change,
+      cell: (row) => [
+        el(
+          "span",
+          row.verdict === "unchanged" ? "muted" : "",
+          row.changeText,
+          row.relativeText && el("span", "figure", row.relativeText),
+        ),
+      ],
+    },
     { title: "95% interval", className: "plotted", cell: (row) => [intervalPlot(row, reach)] },
   ];
 }
@@ -109,7 +126,7 @@ function bothSides(row) {
     "p",
     {},
     verdictBadge(row.verdict),
-    ` ${row.changeText} (${row.intervalText})`,
+    ` ${describeChange(row)}`,
     el("span", "muted", row.reason && `: ${row.reason}`),
   );
   const worst = row.worstLine && el("p", {}, "Rose most at ", el("code", {}, row.worstLine));
@@ -160,7 +177,14 @@ function comparisonCards({ sides, total, acrossPlatforms }) {
   });
   if (total && !acrossPlatforms) {
     const verdict = el("p", {}, verdictBadge(total.verdict), ` ${total.reason}`);
-    cards.push(card("Change in the total", total.changeText, el("p", {}, total.intervalText), verdict));
+    cards.push(
+      card(
+        "Change in the total",
+        total.relativeText,
+        el("p", {}, `${total.changeText} ${total.marginText}`),
+        verdict,
+      ),
+    );
   }
   return el("div", "cards", ...cards);
 }

@@ -43,7 +43,12 @@ function spotColumns(event) {
       sortKey: (spot) => spot.name,
       cell: (spot) => [
         el("span", { class: `level-${spot.level}`, title: spot.fullName ?? spot.file }, spot.name),
-        spot.joined > 0 && el("span", { class: "tag", title: "The PC was inferred" }, "joined"),
+        spot.joined > 0 &&
+          el(
+            "span",
+            { class: "tag", title: "Samples whose PC was inferred" },
+            spot.joined === spot.samples ? "joined" : `${formatShare(spot.joined, spot.samples)} joined`,
+          ),
         spot.text && el("span", "code muted", spot.text),
       ],
     },

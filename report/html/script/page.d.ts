@@ -149,7 +149,9 @@ export interface ComparedRow {
   high: number;
   minimumEffect: number;
   changeText: string;
-  intervalText: string;
+  marginText: string;
+  /** Empty where shares are compared. */
+  relativeText: string;
 }
 
 export interface BudgetRow {
