@@ -145,4 +145,18 @@ void warn_about_conditions(const Comparison& comparison, Diagnostics& diagnostic
   warn_about_sampling(comparison, diagnostics);
 }
 
+void warn_about_kernel_share(const Comparison& comparison, Diagnostics& diagnostics) {
+  constexpr double noticeable_kernel_share = 0.05;
+  for (const ComparedRow& row : comparison.rows) {
+    const double share = std::max(row.before.share, row.after.share);
+    if (row.presence() == Presence::both || share < noticeable_kernel_share ||
+        row.place().function != "[kernel]")
+      continue;
+    diagnostics.add(Severity::warning, "kernel_on_one_side",
+                    fmt::format("only the {} side sampled the kernel, whose {:.0f}% lowers its other shares; "
+                                "record user code alone, or add --ignore '[kernel]'",
+                                row.before.place ? "base" : "new", 100 * share));
+  }
+}
+
 }  // namespace corr

@@ -15,4 +15,7 @@ bool are_across_platforms(const Comparison& comparison);
 std::string describe_comparability(const Comparison& comparison);
 void warn_about_conditions(const Comparison& comparison, Diagnostics& diagnostics);
 
+// This one reads its rows.
+void warn_about_kernel_share(const Comparison& comparison, Diagnostics& diagnostics);
+
 }  // namespace corr

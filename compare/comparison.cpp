@@ -285,7 +285,10 @@ class RowComparer {
     if (repeats_a_run(comparison_.before) || repeats_a_run(comparison_.after)) {
       diagnostics.add(Severity::warning, "repeated_input", "a recording given twice counts as one run");
     }
-    if (comparison_.across_platforms) return;
+    if (comparison_.across_platforms) {
+      warn_about_kernel_share(comparison_, diagnostics);
+      return;
+    }
     if (std::min(total.before.size(), total.after.size()) < enough_runs) {
       diagnostics.add(
           Severity::warning, "repeats_needed",

@@ -4,6 +4,7 @@
 
 #include "compare/match_images.h"
 #include "compare/names.h"
+#include "compare/system_code.h"
 
 namespace corr {
 namespace {
@@ -15,7 +16,12 @@ bool is_ignored(const Profile& profile, LocationId location, const IgnorePattern
   };
   const SourcePosition* position = profile.position_of(location);
   const Image* image = image_of(profile, location);
-  return any(ignore.functions, matches_function, profile.function_of(location)) ||
+  const std::string_view function = profile.function_of(location);
+  const std::string_view group =
+      image == nullptr || ignore.functions.empty() ? "" : system_group_of(*image, function);
+  // Only its exact name takes a group, or "*lib*" would take all of [C library].
+  return any(ignore.functions, matches_function, function) ||
+         (!group.empty() && std::ranges::count(ignore.functions, group) > 0) ||
          (position != nullptr && any(ignore.files, matches_path, position->file)) ||
          (image != nullptr && any(ignore.images, matches_path, image->path));
 }

@@ -101,6 +101,11 @@ TEST_CASE("across platforms shares are compared, and system libraries are groupe
     CHECK(row_named(comparison, "_checksum").after.rank == 1);
     CHECK(row_named(comparison, "parse(std::__1::string)").before.rank == 1);
   }
+  std::vector<Profile> with_kernel = on_linux.runs();
+  for (Profile& run : with_kernel) run.recording.images[ImageId{1}].kind = ImageKind::kernel;
+  CHECK(compare_profiles(with_kernel, on_mac.runs(), {}).diagnostics.count("kernel_on_one_side") == 1);
+  const CompareOptions no_kernel{.budgets = {.ignore = {.functions = {"[kernel]"}}}};
+  CHECK(compare_profiles(with_kernel, on_mac.runs(), no_kernel).total.before.mean == 800);
   CHECK(contains(error_of([&] { compare_profiles(on_linux.runs(), on_mac.runs(), {.by = GroupBy::pc}); }),
                  "different architectures"));
 }
