@@ -1,0 +1,106 @@
+// corr record: drives perf or xctrace.
+#include <iostream>
+#include <memory>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/outputs.h"
+#include "record/session.h"
+
+namespace corr::cli {
+namespace {
+
+std::uint64_t at_least_one(const std::string& value, std::uint64_t largest) {
+  const std::uint64_t number = whole_number(value, largest);
+  if (number == 0) throw UsageError("must be at least 1");
+  return number;
+}
+
+// perf takes a bare number as pages, which nobody would guess.
+std::string trace_buffer_size(const std::string& value) {
+  const std::size_t unit = std::string_view("kKmMgG").find(value.empty() ? ' ' : value.back());
+  if (unit == std::string_view::npos || parse_unsigned(value.substr(0, value.size() - 1)).value_or(0) == 0) {
+    throw UsageError("'" + value + "' is not a size such as 512K or 16M");
+  }
+  return value.substr(0, value.size() - 1) + "KMG"[unit / 2];
+}
+
+std::vector<Option> general_record_options(record::Request& request) {
+  return {
+      {"command", Arity::list, "COMMAND", "The program to run and its arguments, after --",
+       [&](const std::string& word) { request.command.push_back(word); }},
+      text_option("-o,--output", "FILE", "The recording to write", request.output),
+      {"-e,--event", Arity::repeated, "NAME", "A portable or native event to sample (default: TIME)",
+       [&](const std::string& name) {
+         if (trim(name).empty()) throw UsageError("needs an event's name");
+         request.events.emplace_back(trim(name));
+       }},
+      {"--period", Arity::one, "N", "Take a sample every N events",
+       [&](const std::string& value) { request.period = at_least_one(value, INT64_MAX); }},
+      flag_option("--kernel", "Sample kernel code too", request.kernel),
+      {"--pid", Arity::one, "PID", "Attach to a running process, until it ends or Ctrl-C",
+       [&](const std::string& value) { request.pid = at_least_one(value, INT32_MAX); }},
+      {"--time-limit", Arity::one, "TIME", "Stop after this long, such as 10s",
+       [&](const std::string& value) {
+         request.time_limit = duration_in_nanoseconds(value, "s");
+         if (request.time_limit == 0) throw UsageError("must be more than 0");
+       }},
+      {"--repeat", Arity::one, "N", "Make N recordings, numbered from 1, for corr diff and corr check",
+       [&](const std::string& value) { request.repeat = static_cast<unsigned>(at_least_one(value, 1000)); }},
+      flag_option("--force", "Replace an existing recording", request.force),
+      flag_option("--dry-run", "Print the recorder's command without running the program", request.dry_run),
+  };
+}
+
+std::vector<Option> perf_record_options(record::Request& request) {
+  const auto trace = [&]() -> record::TraceRequest& {
+    return request.trace ? *request.trace : request.trace.emplace();
+  };
+  return {
+      {"--call-graph",
+       Arity::one,
+       "METHOD",
+       "How to collect call stacks (default: fp)",
+       [&](const std::string& value) { request.call_graph = to_lower(value); },
+       {"fp", "dwarf", "lbr", "none"}},
+      {"--pt", Arity::flag, "", "Add an Intel PT instruction trace", [=](const std::string&) { trace(); }},
+      {"--pt-buffer", Arity::one, "SIZE", "The trace buffer of each core, such as 16M; implies --pt",
+       [=](const std::string& value) { trace().buffer = trace_buffer_size(value); }},
+      {"--pt-filter", Arity::repeated, "FILTER",
+       "Trace only some code: 'filter FUNCTION @ FILE'; implies --pt",
+       [=](const std::string& value) { trace().filters.push_back(value); }},
+      {"--pt-snapshot", Arity::flag, "", "Keep only the last buffer of the trace; implies --pt",
+       [=](const std::string&) { trace().snapshot = true; }},
+      text_option("--perf", "PATH", "The perf program", request.perf),
+  };
+}
+
+}  // namespace
+
+Command record_command() {
+  const auto request = std::make_shared<record::Request>();
+  Command command{.name = "record",
+                  .summary = "Record a program with perf on Linux, or with xctrace on macOS",
+                  .examples = {"corr record --event L1D_MISS -o run.data -- ./app --input big.txt",
+                               "corr record --event PAGE_FAULT --repeat 5 -o base.data -- ./app",
+                               "corr record --pid 1234 --time-limit 10s -o server.data"},
+                  .options = general_record_options(*request)};
+  const auto add_group = [&](const char* group, std::vector<Option> options) {
+    for (Option& option : options) command.options.emplace_back(std::move(option)).group = group;
+  };
+  add_group("Linux", perf_record_options(*request));
+  add_group("macOS", {text_option("--template", "PATH",
+                                  "An Instruments template, by name or file, in place of --event",
+                                  request->instruments_template),
+                      text_option("--xctrace", "PATH", "The xctrace program", request->xctrace)});
+  command.run = [request] {
+    const auto notify = [](Severity severity, const std::string& message) {
+      print_message(name_of(severity), message);
+    };
+    return record::run_session(*request, notify, std::cout);
+  };
+  return command;
+}
+
+}  // namespace corr::cli

@@ -1,0 +1,1 @@
+corr_module(record USES model linuxperf PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,35 @@
+// Where a recording goes. It is made beside its final place and moved there when it is known to be usable,
+// so a failed run costs nothing that was there before.
+#pragma once
+
+#include <string>
+
+namespace corr::record {
+
+// base.data gives base-1.data.
+std::string numbered_output(const std::string& output, unsigned run);
+
+// Throws Error unless `output` is new, or is a file or recording folder and `force` is set.
+void check_destination(const std::string& output, bool force);
+
+class Destination {
+ public:
+  Destination(std::string output, std::string_view extension, bool force);
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
+  ~Destination();
+
+  const std::string& scratch_path() const { return scratch_path_; }
+
+  // If this throws, the recording stays at scratch_path() and the message says so.
+  void commit();
+
+ private:
+  std::string output_;
+  bool force_;
+  std::string folder_;
+  std::string scratch_path_;
+  bool keeps_folder_ = false;
+};
+
+}  // namespace corr::record

@@ -1,0 +1,18 @@
+// Looking up the native events that could stand for a portable name.
+#pragma once
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/event_names.h"
+
+namespace corr::record {
+
+// Null if the name is not a portable one.
+inline const PortableEvent* portable_event_named(std::string_view name) {
+  const auto found = std::ranges::find_if(
+      portable_events(), [&](const PortableEvent& event) { return equals_ignoring_case(event.name, name); });
+  return found == portable_events().end() ? nullptr : &*found;
+}
+
+}  // namespace corr::record

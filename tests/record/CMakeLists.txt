@@ -1,0 +1,1 @@
+corr_test(record RUNS_CORR USES linuxperf)

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "linuxperf/perf_data.h"
+#include "tests/support/support.h"
+
+namespace corr::test {
+namespace {
+
+Recording recorded(const std::string& path) {
+  return linuxperf::open_perf_data(InputFile::open(path), {})->recording();
+}
+
+std::ptrdiff_t entries_in(const TemporaryDirectory& folder) {
+  return std::distance(std::filesystem::directory_iterator(folder.path()), {});
+}
+
+// What corr would run on a machine whose perf accepts the events that match `pattern`.
+ProcessResult plan_with(const std::string& pattern, std::vector<std::string> options) {
+  options.insert(options.begin(), {"record", "--dry-run", "--perf",
+                                   source_path("tests/record/perf_stand_in.sh"), "-o", "out"});
+  options.insert(options.end(), {"--", "./app"});
+  return run_corr(options, {.environment = {"STAND_IN=" + pattern}});
+}
+
+// Runs `script` in a shell whose $0 is corr and whose $1 is `output`.
+ProcessResult run_script(const std::string& script, const std::string& output) {
+  return run_process({"sh", "-c", script, build_path("corr"), output});
+}
+
+}  // namespace
+
+TEST_CASE("a recording has the event, build ids and stacks, and arguments reach the target as typed") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result = run_corr({"record", "--event", "page_fault", "-o", folder / "a b.data", "--",
+                                         "echo", "$HOME; `id`", "--force", "[a,b]", ""});
+  CHECK(result.exit_status == 0);
+  CHECK(result.output == "$HOME; `id` --force [a,b] \n");
+  CHECK(contains(result.errors, "echo exited with status 0"));
+  const Recording recording = recorded(folder / "a b.data");
+  CHECK(recording.events[EventId{0}].name == "page-faults:u");
+  CHECK(recording.events[EventId{0}].samples > 10);
+  CHECK(std::ranges::any_of(recording.images, [](const Image& image) { return !image.build_id.empty(); }));
+  CHECK(contains(output_of({"perf", "evlist", "-v", "-i", folder / "a b.data"}), "CALLCHAIN"));
+  CHECK(entries_in(folder) == 1);
+}
+
+TEST_CASE("a failing target's status is passed on, its recording is kept, and the series stops") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result =
+      run_corr({"record", "--repeat", "3", "-o", folder / "a.data", "--", "sh", "-c", "exit 7"});
+  CHECK(result.exit_status == 7);
+  CHECK(contains(result.errors, "sh exited with status 7"));
+  CHECK(recorded(folder / "a-1.data").events[EventId{0}].kind == EventKind::timer);
+  CHECK(entries_in(folder) == 1);
+}
+
+TEST_CASE("--repeat numbers its recordings, and checks every name first") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  write_file(folder / "a-2.data", "precious");
+  std::vector<std::string> command{"record",          "-e", "PAGE_FAULT", "--repeat", "2", "-o",
+                                   folder / "a.data", "--", "true"};
+  CHECK(contains(run_corr(command).errors, "a-2.data: already exists"));
+  CHECK(entries_in(folder) == 1);
+  command.insert(command.begin() + 1, "--force");
+  CHECK(run_corr(command).exit_status == 0);
+  for (const char* name : {"a-1.data", "a-2.data"})
+    CHECK(recorded(folder / name).events[EventId{0}].samples > 0);
+  CHECK(entries_in(folder) == 2);
+}
+
+TEST_CASE("an interrupted recording is readable") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result = run_script(
+      R"(exec "$0" record -e PAGE_FAULT -o "$1" -- sh -c "kill -INT $$; exec sleep 60")", folder / "a.data");
+  CHECK(result.exit_status == 130);
+  CHECK(contains(result.errors, "interrupted"));
+  const Recording recording = recorded(folder / "a.data");
+  CHECK(recording.events[EventId{0}].samples > 0);
+  CHECK(recording.diagnostics.first_damage() == nullptr);
+}
+
+TEST_CASE("--pid attaches until the time limit, and leaves the process running") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result = run_script(
+      R"(while :; do :; done & "$0" record --pid $! --time-limit 2s -o "$1"; status=$?; kill $! && exit $status)",
+      folder / "a.data");
+  CHECK(result.exit_status == 0);
+  CHECK(contains(result.errors, "stopped at the time limit"));
+  CHECK(recorded(folder / "a.data").events[EventId{0}].samples > 0);
+}
+
+TEST_CASE("cycles are recorded or refused, never swapped for a timer") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result = run_corr({"record", "-e", "cycles", "-o", folder / "a.data", "--", "true"});
+  if (result.succeeded()) {
+    CHECK(recorded(folder / "a.data").events[EventId{0}].kind == EventKind::overflow);
+  } else {
+    CHECK(result.exit_status == 3);
+    CHECK(contains(result.errors, "TIME and PAGE_FAULT can be recorded"));
+    CHECK(entries_in(folder) == 0);
+  }
+}
+
+TEST_CASE("a portable name becomes the best native events that perf accepts") {
+  if (!perf_can_record()) return;
+  CHECK(contains(plan_with("l1d_cache_refill.*", {"-e", "L1D_MISS"}).output,
+                 " -e l1d_cache_refill:Pu --call-graph fp"));
+  const ProcessResult intel =
+      plan_with("mem_load_retired.*|l2_rqsts.all_rfo:u|l1d.replacement.*", {"-e", "L1D_MISS"});
+  CHECK(contains(intel.output, "-e mem_load_retired.l1_miss:Pu"));
+  CHECK(contains(intel.output, "-e l2_rqsts.all_rfo:u"));
+  CHECK(contains(intel.errors, "only approximated by l2_rqsts.all_rfo"));
+  CHECK(contains(plan_with("L1-dcache-load.*", {"-e", "L1D_MISS"}).errors, "leaves out L1D_STORE_MISS"));
+  CHECK(contains(plan_with("cycles.*", {"-e", "CYCLES", "-e", "TIME", "--period", "5000"}).output,
+                 "-c 5000 -e cycles:Pu -e cpu-clock/freq=3989/u --switch-events"));
+}
+
+TEST_CASE("--pt takes a buffer size, filters and snapshot mode") {
+  if (!perf_can_record()) return;
+  CHECK(contains(plan_with("intel_pt.*", {"--pt", "--pt-buffer", "16m", "--pt-filter", "filter main @ app",
+                                          "--pt-snapshot"})
+                     .output,
+                 "-e intel_pt/cyc/u --filter 'filter main @ app' -m ,16M --snapshot=e -o out -- ./app\n"));
+  CHECK(contains(plan_with("intel_pt//u", {"--pt"}).output, "-e intel_pt//u"));
+}
+
+TEST_CASE("a refusal by the kernel names the setting") {
+  const TemporaryDirectory folder;
+  const ProcessResult result = run_corr(
+      {"record", "--perf", source_path("tests/record/perf_stand_in.sh"), "-o", folder / "a", "--", "true"},
+      {.environment = {"STAND_IN=denied"}});
+  CHECK(result.exit_status == 3);
+  CHECK(contains(result.errors, "sysctl kernel.perf_event_paranoid=2"));
+}
+
+TEST_CASE("a request that cannot work is refused before anything runs") {
+  const TemporaryDirectory folder;
+  const std::string input = write_file(folder / "input.txt", "precious");
+  const std::string output = folder / "out";
+  const auto refusal = [](std::vector<std::string> arguments, int status) {
+    arguments.insert(arguments.begin(), "record");
+    const ProcessResult result = run_corr(arguments);
+    CHECK(result.exit_status == status);
+    return result.errors;
+  };
+  CHECK(contains(refusal({"-o", output}, 2), "nothing to record"));
+  CHECK(contains(refusal({"--", "true"}, 2), "-o OUT"));
+  CHECK(contains(refusal({"-o", output, "--pid", "1", "--", "true"}, 2), "not both"));
+  CHECK(contains(refusal({"-o", output, "--repeat", "0", "--", "true"}, 2), "at least 1"));
+  CHECK(contains(refusal({"-o", output, "--pt-buffer", "16", "--", "true"}, 2), "such as 512K"));
+  CHECK(contains(refusal({"-o", input, "--force", "--", "cat", input}, 2), "input.txt"));
+  CHECK(contains(refusal({"-o", output, "--", "no-such-program"}, 3), "not a program on PATH"));
+  CHECK(contains(refusal({"-o", output, "--pid", "2147483647"}, 3), "no such process"));
+  CHECK(contains(refusal({"-o", folder.path(), "--force", "--", "true"}, 3), "not a recording"));
+  CHECK(contains(refusal({"-o", output, "--perf", folder / "perf", "--", "true"}, 3), "was not found"));
+  CHECK(read_text_file(input, 100) == "precious");
+  CHECK(entries_in(folder) == 1);
+}
+
+}  // namespace corr::test
