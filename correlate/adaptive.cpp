@@ -20,6 +20,8 @@ double noise_of(const WindowEstimate& estimate) {
 }
 
 // The squared distance between two windows' shares, less what chance would explain.
+// `margin` is in standard deviations of that; its values, like the other constants here, come from
+// bench/join.
 double drift_between(const WindowEstimate& narrow, const WindowEstimate& wide, double margin) {
   const double per_observation = narrow.total.squares / (narrow.total.weight * narrow.total.weight);
   double squared = 0;
@@ -40,12 +42,12 @@ double drift_between(const WindowEstimate& narrow, const WindowEstimate& wide, d
 }
 
 // A window whose pairs are about twice as far apart, or failing that half as far; else the same one.
-const WindowEstimate& companion_of(const WindowTable& table, WindowIndex window) {
+const WindowEstimate& companion_of(const WindowTable& table, std::size_t window) {
   const double distance = table.windows[window].mean_distance();
-  for (WindowIndex wider = window + 1; wider < table.windows.size(); ++wider) {
+  for (std::size_t wider = window + 1; wider < table.windows.size(); ++wider) {
     if (table.windows[wider].mean_distance() >= 1.8 * distance) return table.windows[wider];
   }
-  for (WindowIndex narrower = window; narrower-- > 0;) {
+  for (std::size_t narrower = window; narrower-- > 0;) {
     const WindowEstimate& estimate = table.windows[narrower];
     if (estimate.mean_distance() <= distance / 2 && estimate.time_samples >= least_time_samples)
       return estimate;
@@ -54,13 +56,65 @@ const WindowEstimate& companion_of(const WindowTable& table, WindowIndex window)
 }
 
 // The squared bias of a window, from how the shares go on changing beyond it.
-double bias_from_wider(const WindowTable& table, WindowIndex window) {
+double bias_from_wider(const WindowTable& table, std::size_t window, double margin) {
   const double distance = table.windows[window].mean_distance();
-  WindowIndex wider = window;
+  std::size_t wider = window;
   while (wider + 1 < table.windows.size() && table.windows[wider].mean_distance() < 3 * distance) ++wider;
   const double run = table.windows[wider].mean_distance() - distance;
   if (run < distance / 2 || run == 0) return 0;
-  return drift_between(table.windows[window], table.windows[wider], 1) * std::pow(distance / run, 2);
+  return drift_between(table.windows[window], table.windows[wider], margin) * std::pow(distance / run, 2);
+}
+
+// Taking one interrupt delays the next. The few pairs that fit in a window hardly longer than that delay
+// crowd at its far end, and are no fair sample.
+bool is_in_shadow(const WindowEstimate& estimate) {
+  return estimate.mean_distance() > 0.72 * static_cast<double>(width_of(estimate.window));
+}
+
+// Goldenshluger and Lepski's rule: a window's bias shows as its drift from the narrower ones.
+std::size_t window_of_least_error(const WindowTable& table) {
+  const std::vector<WindowEstimate>& windows = table.windows;
+  const WindowEstimate& every_pair = windows.back();
+  const bool is_steady = every_pair.at_edges / 2 + every_pair.fleeting <= every_pair.total.weight / 3;
+  const double margin = is_steady ? 10 : 5;
+  std::size_t narrowest = windows.size() - 1;
+  while (narrowest > 0 && windows[narrowest - 1].time_samples >= least_time_samples &&
+         windows[narrowest - 1].stretched <= every_pair.total.weight / 2 &&
+         !is_in_shadow(windows[narrowest - 1])) {
+    --narrowest;
+  }
+  std::size_t best = narrowest;
+  double least_error = HUGE_VAL;
+  double drift = 0;
+  for (std::size_t window = narrowest; window < windows.size(); ++window) {
+    for (std::size_t narrower = narrowest; narrower < window; ++narrower) {
+      drift = std::max(drift, 2 * drift_between(windows[narrower], windows[window], margin));
+    }
+    // Bias never shrinks as the window widens, but only what is beyond doubt is carried forward.
+    drift = std::max(drift, bias_from_wider(table, window, 4));
+    const double error = std::max(drift, bias_from_wider(table, window, 1)) + noise_of(windows[window]);
+    if (error <= least_error) {
+      least_error = error;
+      best = window;
+    }
+  }
+  return best;
+}
+
+// The nearest time sample can be wrong only around a change of function. Where even the close pairs are
+// seldom near one, narrowing has less to gain than it loses to noise and to the interrupts' own shadows.
+std::size_t choose_window(const WindowTable& table) {
+  const std::size_t best = window_of_least_error(table);
+  const WindowEstimate& estimate = table.windows[best];
+  const WindowEstimate& every_pair = table.windows.back();
+  const double most_to_gain = (estimate.fleeting + estimate.at_edges / 6) / estimate.total.weight;
+  double correction = 0;
+  for (std::size_t row = 0; row < estimate.rows.size(); ++row) {
+    correction += std::abs(estimate.share_of(row) - every_pair.share_of(row)) / 2;
+  }
+  // A program nearly in step with the timer only seems to stay in one function, and a large correction shows
+  // it.
+  return most_to_gain < 0.03 && correction < 0.2 ? table.windows.size() - 1 : best;
 }
 
 // Whether a thread mostly stays in one function from one time sample to the next.
@@ -96,10 +150,10 @@ std::vector<std::vector<std::size_t>> group_tracks(std::span<const Track> tracks
 
 }  // namespace
 
-void Estimate::add(const WindowTable& table, WindowIndex window) {
-  const WindowEstimate& chosen = table.windows[window];
+void Estimate::add(const WindowTable& table, std::size_t position) {
+  const WindowEstimate& chosen = table.windows[position];
   // The chance that a pair straddles a change of function starts out linear in its distance.
-  const WindowEstimate& other = companion_of(table, window);
+  const WindowEstimate& other = companion_of(table, position);
   const double run = other.mean_distance() - chosen.mean_distance();
   const double reach = run == 0 ? 0 : chosen.mean_distance() / run;
   for (std::size_t row = 0; row < table.functions.size(); ++row) {
@@ -107,7 +161,7 @@ void Estimate::add(const WindowTable& table, WindowIndex window) {
     bias[table.functions[row]] += (other.rows[row].weight - chosen.rows[row].weight) * reach;
   }
   total += chosen.total;
-  stretched += chosen.stretched;
+  thin += chosen.thin;
   time_samples += chosen.time_samples;
 }
 
@@ -119,37 +173,10 @@ double distance_between(const Estimate& a, const Estimate& b) {
   return distance / 2;
 }
 
-// Goldenshluger and Lepski's rule: a window's bias shows as its drift from the narrower ones.
-WindowIndex choose_window(const WindowTable& table, bool steady) {
-  const std::vector<WindowEstimate>& windows = table.windows;
-  const auto widest = static_cast<WindowIndex>(windows.size() - 1);
-  WindowIndex narrowest = widest;
-  while (narrowest > 0 && windows[narrowest - 1].time_samples >= least_time_samples &&
-         windows[narrowest - 1].stretched <= windows[narrowest - 1].total.weight / 2) {
-    --narrowest;
-  }
-  WindowIndex best = narrowest;
-  double least_error = HUGE_VAL;
-  double drift = 0;
-  for (WindowIndex window = narrowest; window <= widest; ++window) {
-    for (WindowIndex narrower = narrowest; narrower < window; ++narrower) {
-      drift = std::max(drift, 2 * drift_between(windows[narrower], windows[window], steady ? 10 : 5));
-    }
-    drift = std::max(drift, bias_from_wider(table, window));
-    const double error = drift + noise_of(windows[window]);
-    if (error <= least_error) {
-      least_error = error;
-      best = window;
-    }
-  }
-  return best;
-}
-
 AdaptivePlan plan_windows(std::span<const Track> tracks, const FunctionIndex& functions, Nanoseconds limit) {
-  AdaptivePlan plan{.windows = std::vector<WindowIndex>(tracks.size(), window_count - 1),
+  AdaptivePlan plan{.windows = std::vector<WindowIndex>(tracks.size(), every_pair_window),
                     .narrowed = Estimate(functions.size()),
-                    .every_pair = Estimate(functions.size()),
-                    .typical_window = window_count - 1};
+                    .every_pair = Estimate(functions.size())};
   double heaviest = 0;
   for (const std::vector<std::size_t>& group : group_tracks(tracks, functions)) {
     std::vector<Track> members;
@@ -157,14 +184,14 @@ AdaptivePlan plan_windows(std::span<const Track> tracks, const FunctionIndex& fu
     for (const std::size_t index : group) members.push_back(tracks[index]);
     const WindowTable table = tabulate_windows(members, functions, limit);
     if (table.windows.empty()) continue;
-    const WindowIndex window = choose_window(
-        table, std::ranges::all_of(members, [&](const Track& track) { return is_steady(track, functions); }));
-    for (const std::size_t index : group) plan.windows[index] = window;
-    plan.narrowed.add(table, window);
-    plan.every_pair.add(table, window_of(limit));
-    if (table.windows[window].total.weight > heaviest) {
-      heaviest = table.windows[window].total.weight;
-      plan.typical_window = window;
+    const std::size_t position = choose_window(table);
+    const WindowEstimate& chosen = table.windows[position];
+    for (const std::size_t index : group) plan.windows[index] = chosen.window;
+    plan.narrowed.add(table, position);
+    plan.every_pair.add(table, table.windows.size() - 1);
+    if (chosen.total.weight > heaviest) {
+      heaviest = chosen.total.weight;
+      plan.typical_window = chosen.window;
     }
   }
   return plan;

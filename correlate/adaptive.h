@@ -13,12 +13,13 @@ struct Estimate {
   std::vector<Mass> functions;
   std::vector<double> bias;  // The weight that each function would lose if every pair were at distance zero.
   Mass total;
-  double stretched = 0;  // As in WindowEstimate.
+  double thin = 0;  // As in WindowEstimate.
   std::uint64_t time_samples = 0;
 
   explicit Estimate(std::size_t function_count) : functions(function_count), bias(function_count) {}
 
-  void add(const WindowTable& table, WindowIndex window);
+  // `position` is in table.windows.
+  void add(const WindowTable& table, std::size_t position);
   double share_of(std::size_t function) const { return functions[function].weight / total.weight; }
 };
 
@@ -29,7 +30,7 @@ struct AdaptivePlan {
   std::vector<WindowIndex> windows;  // One per track.
   Estimate narrowed;
   Estimate every_pair;
-  WindowIndex typical_window = 0;  // That of the heaviest group of threads.
+  WindowIndex typical_window = every_pair_window;  // That of the heaviest group of threads.
 };
 
 // `tracks` are paired, one per thread.

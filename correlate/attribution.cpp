@@ -9,94 +9,102 @@ struct Donor {
   double weight = 0;
 };
 
-// Walks the donors in time order without storing them.
-class DonorCursor {
- public:
-  DonorCursor(const Track& track, Nanoseconds reach) : track_(track), reach_(reach) {}
+struct Donors {
+  std::vector<Donor> in_time_order;
+  double weight = 0;
+  double paired_weight = 0;  // Of every PMI that has a partner.
+};
 
-  const Donor& of_partner(std::uint32_t partner) {
-    while (donor_.time_sample != partner && advance()) {
+Donors donors_in(WindowIndex window, const Track& track) {
+  Donors donors;
+  const Nanoseconds width = width_of(window);
+  for (const Pmi& pmi : track.pmis) {
+    if (pmi.partner == no_partner) continue;
+    donors.paired_weight += static_cast<double>(pmi.weight);
+    if (track.distance_of(pmi) >= width) continue;
+    const double weight = static_cast<double>(pmi.weight) * votes_of(track, pmi);
+    if (weight == 0) continue;
+    if (donors.in_time_order.empty() || donors.in_time_order.back().time_sample != pmi.partner) {
+      donors.in_time_order.push_back({pmi.partner});
     }
-    return donor_;
+    donors.in_time_order.back().weight += weight;
+    donors.weight += weight;
   }
+  return donors;
+}
 
-  // The donor under a point of the donors' weights laid end to end.
-  const Donor& at_weight(double position) {
-    while (weight_so_far_ <= position && advance()) {
-    }
-    return donor_;
+WindowIndex narrowest_with_a_vote(const Track& track) {
+  WindowIndex narrowest = every_pair_window;
+  for (const Pmi& pmi : track.pmis) {
+    if (pmi.partner == no_partner || pmi.weight == 0 || votes_of(track, pmi) == 0) continue;
+    narrowest = std::min(narrowest, window_of(track.distance_of(pmi)));
+  }
+  return narrowest;
+}
+
+class Ledger {
+ public:
+  Ledger(const Track& track, const FunctionIndex& functions, std::span<const double> variance_factors,
+         Fold& fold)
+      : track_(track), functions_(functions), variance_factors_(variance_factors), fold_(fold) {}
+
+  // Summed over a donor's PMIs, the variance is the square of the donor's weight.
+  void credit(const Pmi& pmi, const Donor& donor) const {
+    const TimeSample& sample = track_.times[donor.time_sample];
+    const double variance = static_cast<double>(pmi.weight) * donor.weight *
+                            variance_factors_[functions_.function_of(sample.location)];
+    fold_.tally_of({.time = pmi.time,
+                    .location = sample.location,
+                    .stack = sample.stack,
+                    .thread = pmi.thread,
+                    .core = pmi.core}) += {1, pmi.weight, 1, pmi.weight, variance};
   }
 
  private:
-  bool advance() {
-    Donor next;
-    for (; next_ < track_.pmis.size(); ++next_) {
-      const Pmi& pmi = track_.pmis[next_];
-      if (pmi.partner == no_partner || track_.distance_of(pmi) >= reach_) continue;
-      if (next.time_sample != no_partner && pmi.partner != next.time_sample) break;
-      next = {pmi.partner, next.weight + static_cast<double>(pmi.weight)};
-    }
-    if (next.time_sample == no_partner) return false;
-    donor_ = next;
-    weight_so_far_ += next.weight;
-    return true;
-  }
-
   const Track& track_;
-  Nanoseconds reach_;
-  std::size_t next_ = 0;
-  Donor donor_;
-  double weight_so_far_ = 0;
+  const FunctionIndex& functions_;
+  std::span<const double> variance_factors_;
+  Fold& fold_;
 };
 
-struct Split {
-  Nanoseconds reach = no_time;  // Close pairs are less than this far apart.
-  double close = 0;
-  double far = 0;
-};
-
-// Stretches the window, as WindowTable does, for a thread that has nothing inside it.
-Split split_pairs(const Track& track, WindowIndex window) {
-  Split split{.reach = width_of(window)};
-  Nanoseconds closest = no_time;
-  for (const Pmi& pmi : track.pmis) {
-    if (pmi.partner == no_partner || pmi.weight == 0) continue;
-    const Nanoseconds distance = track.distance_of(pmi);
-    closest = std::min(closest, distance);
-    (distance < split.reach ? split.close : split.far) += static_cast<double>(pmi.weight);
+void credit_partners(std::span<const Pmi> pmis, const Ledger& ledger) {
+  for (std::size_t first = 0, end = 0; first < pmis.size(); first = end) {
+    Donor donor{pmis[first].partner};
+    // An unpaired PMI may lie between two that share a time sample.
+    for (; end < pmis.size() && (pmis[end].partner == donor.time_sample || pmis[end].partner == no_partner);
+         ++end) {
+      if (pmis[end].partner != no_partner) donor.weight += static_cast<double>(pmis[end].weight);
+    }
+    for (const Pmi& pmi : pmis.subspan(first, end - first)) {
+      if (pmi.partner != no_partner) ledger.credit(pmi, donor);
+    }
   }
-  if (split.far == 0) return {.close = split.close};
-  return split.close > 0 ? split : split_pairs(track, window_of(closest));
+}
+
+// Lays the PMIs and the scaled donors end to end, side by side.
+void deal_out(std::span<const Pmi> pmis, const Donors& donors, const Ledger& ledger) {
+  const double scale = donors.paired_weight / donors.weight;
+  auto donor = donors.in_time_order.begin();
+  double room = donor->weight * scale;
+  for (const Pmi& pmi : pmis) {
+    if (pmi.partner == no_partner) continue;
+    const auto weight = static_cast<double>(pmi.weight);
+    while (room <= weight / 2 && donor + 1 != donors.in_time_order.end()) room += (++donor)->weight * scale;
+    room -= weight;
+    ledger.credit(pmi, {donor->time_sample, donor->weight * scale});
+  }
 }
 
 }  // namespace
 
 void attribute_track(const Track& track, WindowIndex window, const FunctionIndex& functions,
                      std::span<const double> variance_factors, Fold& fold) {
-  const Split split = split_pairs(track, window);
-  const double scale = split.far > 0 ? 1 + split.far / split.close : 1;
-  const double close_per_far = split.far > 0 ? split.close / split.far : 0;
-  DonorCursor partners(track, split.reach);
-  DonorCursor lenders(track, split.reach);
-  double far_so_far = 0;
-  for (const Pmi& pmi : track.pmis) {
-    if (pmi.partner == no_partner) continue;
-    const auto weight = static_cast<double>(pmi.weight);
-    const bool is_close = track.distance_of(pmi) < split.reach;
-    const Donor& donor = is_close ? partners.of_partner(pmi.partner)
-                                  : lenders.at_weight((far_so_far + weight / 2) * close_per_far);
-    if (!is_close) far_so_far += weight;
-
-    const TimeSample& sample = track.times[donor.time_sample];
-    // Summed over a donor's PMIs, this is the square of its scaled weight.
-    const double variance =
-        weight * donor.weight * scale * variance_factors[functions.function_of(sample.location)];
-    fold.tally_of({.time = pmi.time,
-                   .location = sample.location,
-                   .stack = sample.stack,
-                   .thread = pmi.thread,
-                   .core = pmi.core}) += {1, pmi.weight, 1, pmi.weight, variance};
-  }
+  const Ledger ledger(track, functions, variance_factors, fold);
+  if (window == every_pair_window) return credit_partners(track.pmis, ledger);
+  const Donors donors = donors_in(window, track);
+  if (donors.weight > 0) return deal_out(track.pmis, donors, ledger);
+  // A thread with nothing inside the window stretches it, as in WindowTable.
+  attribute_track(track, narrowest_with_a_vote(track), functions, variance_factors, fold);
 }
 
 }  // namespace corr

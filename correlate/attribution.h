@@ -7,8 +7,9 @@
 
 namespace corr {
 
-// A PMI within `window` of its partner takes that partner's PC. The others are dealt out, in time order, to
-// those same time samples in proportion to their weight. `variance_factors` has an entry per function.
+// With every_pair_window, each PMI takes its partner's PC. With another, the PMIs are dealt out in time order
+// to the time samples of the pairs inside it, in proportion to their votes. `variance_factors` has an entry
+// per function.
 void attribute_track(const Track& track, WindowIndex window, const FunctionIndex& functions,
                      std::span<const double> variance_factors, Fold& fold);
 

@@ -41,10 +41,26 @@ double expected_noise(const Estimate& estimate) {
   return noise * mean_absolute_deviation / 2;
 }
 
+// Events at the very start of a function are put in its caller by the time samples before them, however
+// close. The time samples after them disagree, and the truth may be with either.
+double lopsidedness(const Estimate& estimate, std::size_t function) {
+  const Mass& part = estimate.functions[function];
+  const Mass& whole = estimate.total;
+  if (whole.ahead <= 0 || whole.ahead >= whole.weight) return 0;
+  const double half =
+      (part.ahead / whole.ahead - (part.weight - part.ahead) / (whole.weight - whole.ahead)) / 2;
+  const double ahead = whole.ahead / whole.weight;
+  const double chance = variance_of_share(part, whole) / (4 * ahead * (1 - ahead));
+  return std::sqrt(std::max(0.0, half * half - 2 * chance));
+}
+
 double expected_bias(const Estimate& estimate) {
   double bias = 0;
-  for (const double weight : estimate.bias) bias += std::abs(weight);
-  return bias / estimate.total.weight / 2;
+  for (std::size_t function = 0; function < estimate.functions.size(); ++function) {
+    bias +=
+        std::max(std::abs(estimate.bias[function]) / estimate.total.weight, lopsidedness(estimate, function));
+  }
+  return bias / 2;
 }
 
 // Faults that no choice of window can mend.
@@ -60,7 +76,7 @@ std::optional<Verdict> broken_assumption(const JoinFindings& findings) {
         fmt::format("the estimate rests on only {}", counted(findings.estimate.time_samples, "time sample")),
         record_more);
   }
-  if (findings.unattributed > 0.25) {
+  if (findings.unattributed > 1.0 / 3) {
     return low(fmt::format("{} of the events have no time sample nearby", percent(findings.unattributed)),
                "Sample time more often, so that each stretch a thread runs holds a time sample.");
   }
@@ -73,10 +89,10 @@ std::optional<Verdict> broken_assumption(const JoinFindings& findings) {
                            percent(evidence.in_bursts)),
                record_pcs);
   }
-  if (evidence.close_pair_density < 0.4) {
+  if (evidence.close_pair_density < 0.55) {
     return low("time samples avoid the moments when the events occur", record_pcs);
   }
-  if (estimate.stretched > 0.25 * estimate.total.weight) {
+  if (estimate.thin > 0.5 * estimate.total.weight) {
     return low("the events are spread over threads that each have too few close pairs", record_more);
   }
   return std::nullopt;
@@ -173,7 +189,8 @@ std::vector<double> variance_factors(const JoinFindings& findings) {
     const double noise = std::sqrt(variance_of_share(best.functions[function], best.total));
     const double unbiased = best.share_of(function) - best.bias[function] / best.total.weight;
     // Two of these deviations span the bias with some room, as its estimate is itself uncertain.
-    const double deviation = (noise + 0.6 * std::abs(own.share_of(function) - unbiased)) * own.total.weight;
+    const double bias = std::max(std::abs(own.share_of(function) - unbiased), lopsidedness(best, function));
+    const double deviation = (noise + 0.6 * bias) * own.total.weight;
     factors[function] = std::max(1.0, deviation * deviation / squares);
   }
   return factors;

@@ -130,7 +130,7 @@ JoinResult TimeJoin::run_any_thread(Fold& fold) const {
   pair_nearest(merged, barriers_, request_.join.window);
   Estimate estimate(functions_.size());
   const WindowTable table = tabulate_windows({&merged, 1}, functions_, request_.join.window);
-  if (!table.windows.empty()) estimate.add(table, window_of(request_.join.window));
+  if (!table.windows.empty()) estimate.add(table, table.windows.size() - 1);
   return finish(JoinRule::any_thread, {&merged, 1}, estimate, fold);
 }
 
@@ -157,8 +157,8 @@ JoinResult TimeJoin::finish(JoinRule rule, std::span<const Track> tracks, const 
 
   const std::vector<double> factors = variance_factors(findings);
   for (std::size_t index = 0; index < tracks.size(); ++index) {
-    attribute_track(tracks[index], is_adaptive ? plan_.windows[index] : window_count - 1, functions_, factors,
-                    fold);
+    attribute_track(tracks[index], is_adaptive ? plan_.windows[index] : every_pair_window, functions_,
+                    factors, fold);
   }
   return result;
 }

@@ -40,9 +40,9 @@ Interval weight_interval(const Tally& row, const EventCounts& event) {
     const double spread = z_95 * std::sqrt(row.variance);
     interval = {std::min(interval.low, weight - spread), std::max(interval.high, weight + spread)};
   }
-  // PMIs that found no partner belong to some row too.
-  const double located = total - static_cast<double>(event.totals.unattributed_weight);
-  if (event.join && located > 0) interval.high *= total / located;
+  // PMIs that found no partner belong to some row too, and not evenly: they are where the timer is blind.
+  const auto lost = static_cast<double>(event.totals.unattributed_weight);
+  if (event.join && lost < total) interval.high += lost * std::min(1.0, 2 * interval.high / (total - lost));
   return {std::clamp(interval.low, 0.0, weight), std::clamp(interval.high, weight, total)};
 }
 

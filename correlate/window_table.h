@@ -11,31 +11,48 @@
 
 namespace corr {
 
-// Windows grow by half octaves from 127 ns; the last has no limit.
+// Windows grow by half octaves from 128 ns. The last has no limit, and counts every pair once.
 using WindowIndex = unsigned;
-inline constexpr WindowIndex window_count = 64;
+inline constexpr WindowIndex every_pair_window = 63;
 
 // The narrowest window that holds a distance.
 inline WindowIndex window_of(Nanoseconds distance) {
-  if (distance < 128) return 0;
-  const auto octave = static_cast<unsigned>(std::bit_width(distance)) - 1;
-  return std::min(window_count - 1,
-                  2 * (octave - 7) + 1 + static_cast<unsigned>(distance >> (octave - 1) & 1));
+  const Nanoseconds floored = std::max<Nanoseconds>(distance, 127);
+  const auto octave = static_cast<unsigned>(std::bit_width(floored)) - 1;
+  return std::min(every_pair_window, 2 * octave + static_cast<unsigned>(floored >> (octave - 1) & 1) - 13);
 }
 
 inline Nanoseconds width_of(WindowIndex window) {
-  return window == window_count - 1 ? no_time
-                                    : (Nanoseconds{128} + 64 * Nanoseconds{window % 2}) << window / 2;
+  return window == every_pair_window ? no_time
+                                     : (Nanoseconds{128} + 64 * Nanoseconds{window % 2}) << window / 2;
+}
+
+// How often a pair counts inside a window: 0, 1 or 2 times. A PMI at the start of a burst is likely to be
+// near the start of its function, so it counts twice with a time sample after it and not with one before;
+// likewise at the end. The timer is as likely to fall on either side, so every PMI still has the same say.
+inline unsigned votes_of(const Track& track, const Pmi& pmi) {
+  // The timer's own interrupt lengthens the gap it falls in, and must not pass for the end of a burst.
+  constexpr Nanoseconds allowance = 10'000;
+  constexpr Nanoseconds longest = no_time / 4;
+  const Pmi* const self = &pmi;
+  const Nanoseconds before =
+      self == &track.pmis.front() ? longest : std::min(longest, pmi.time - self[-1].time);
+  const Nanoseconds after = self == &track.pmis.back() ? longest : std::min(longest, self[1].time - pmi.time);
+  const int burst_start =
+      static_cast<int>(before > 2 * after + allowance) - static_cast<int>(after > 2 * before + allowance);
+  return static_cast<unsigned>(1 + (track.times[pmi.partner].time > pmi.time ? burst_start : -burst_start));
 }
 
 // PMIs that share a time sample rise and fall together, so each time sample is one observation.
 struct Mass {
   double weight = 0;
   double squares = 0;  // Of each time sample's weight.
+  double ahead = 0;    // The part of `weight` whose time sample came after its PMI.
 
   Mass& operator+=(const Mass& other) {
     weight += other.weight;
     squares += other.squares;
+    ahead += other.ahead;
     return *this;
   }
 };
@@ -44,11 +61,14 @@ struct Mass {
 double variance_of_share(const Mass& part, const Mass& whole);
 
 struct WindowEstimate {
+  WindowIndex window = 0;
   std::vector<Mass> rows;  // In the order of WindowTable::functions.
   Mass total;
-  double distance = 0;      // Weight times distance, summed.
-  double close_weight = 0;  // Before scaling.
-  double stretched = 0;     // The weight of threads with no pair this close, which use their closest.
+  double distance = 0;   // Weight times distance, summed.
+  double stretched = 0;  // The weight of threads with no pair this close, which use their closest.
+  double thin = 0;       // The weight of threads with too few pairs this close to be scaled up fairly.
+  double at_edges = 0;   // The weight of time samples with one neighbour in another function,
+  double fleeting = 0;   // and with both.
   std::uint64_t time_samples = 0;
 
   double share_of(std::size_t row) const { return rows[row].weight / total.weight; }
@@ -57,9 +77,10 @@ struct WindowEstimate {
 
 struct WindowTable {
   std::vector<std::uint32_t> functions;
-  std::vector<WindowEstimate> windows;  // The last holds every pair. Empty if no pair has weight.
+  std::vector<WindowEstimate> windows;  // Narrowest first, then every pair. Empty if no pair has weight.
 };
 
+// `limit` is the furthest that any pair is apart.
 WindowTable tabulate_windows(std::span<const Track> tracks, const FunctionIndex& functions,
                              Nanoseconds limit);
 

@@ -1,0 +1,6 @@
+add_executable(bench_join accuracy.cpp ideas.cpp live.cpp main.cpp speed.cpp)
+corr_configure(bench_join)
+target_link_libraries(bench_join PRIVATE corr_join_simulator corr_perf_builder)
+target_compile_definitions(bench_join PRIVATE CORR_FAULTING_PHASES="$<TARGET_FILE:faulting_phases>")
+add_dependencies(bench_join faulting_phases)
+add_dependencies(bench bench_join)

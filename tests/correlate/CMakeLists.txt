@@ -1,0 +1,1 @@
+corr_test(correlate USES join_simulator report)

@@ -1,0 +1,7 @@
+find_package(rapidcheck QUIET)
+if(NOT TARGET rapidcheck)
+  message(STATUS "rapidcheck was not found: the correlate_properties suite is left out")
+  return()
+endif()
+corr_test(correlate_properties USES correlate PRIVATE rapidcheck)
+set_tests_properties(correlate_properties PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
