@@ -78,6 +78,17 @@ std::optional<std::string> demangle_legacy_rust(std::string_view name) {
   return std::nullopt;
 }
 
+// Instruments takes those for C++, which leaves the escapes and the hash.
+std::optional<std::string> finish_legacy_rust(std::string_view name) {
+  const std::size_t last = name.rfind("::");
+  if (last == std::string_view::npos || !is_rust_hash(name.substr(last + 2, 17))) return std::nullopt;
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(name.substr(0, last), ':')) {
+    if (!part.empty()) parts.push_back(unescape_rust(part));
+  }
+  return join(parts, "::");
+}
+
 bool is_swift(std::string_view name) {
   if (name.starts_with("_$")) name.remove_prefix(1);
   const bool has_prefix = name.starts_with("$s") || name.starts_with("$S") || name.starts_with("_T0");
@@ -87,6 +98,7 @@ bool is_swift(std::string_view name) {
 }  // namespace
 
 std::string demangle(std::string_view name) {
+  if (auto rust = finish_legacy_rust(name)) return std::move(*rust);
   const std::string_view bare = name.starts_with("__Z") || name.starts_with("__R") ? name.substr(1) : name;
   if (!bare.starts_with('_') || bare.size() > max_mangled_size) return std::string(name);
   if (auto rust = demangle_legacy_rust(bare)) return std::move(*rust);

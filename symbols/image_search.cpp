@@ -246,7 +246,11 @@ FoundImage find_jit_names(const SearchContext& context, const Image& image) {
   if (!image.pid) return found;
   const std::string recorded = perf_map_path(*image.pid);
   std::vector<std::string> paths = context.given.named_like(recorded);
-  paths.push_back(context.options.sysroot + recorded);
+  // Process ids repeat from machine to machine.
+  if (!context.options.sysroot.empty() ||
+      where_recorded(context.recording.facts) != RecordedOn::another_host) {
+    paths.push_back(context.options.sysroot + recorded);
+  }
   for (const std::string& path : paths) {
     found.status.tried.push_back(path);
     const auto text = read_regular_file(path, max_perf_map_size);

@@ -1,1 +1,5 @@
 corr_test(annotate RUNS_CORR USES report toolchain perf_builder)
+if(CORR_HAVE_LIBIPT)
+  target_link_libraries(test_annotate PRIVATE corr_pt_tool)
+  target_compile_definitions(test_annotate PRIVATE CORR_HAVE_PT_TOOL)
+endif()

@@ -27,6 +27,7 @@ TEST_CASE("C++ and both kinds of Rust names are demangled") {
   CHECK(demangle("_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE") ==
         "core::ptr::drop_in_place<u8>");
   CHECK(demangle("_RNvCs1234_7mycrate4walk") == "mycrate::walk");
+  CHECK(demangle("_$LT$a..B$GT$::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef") == "<a::B>::{{closure}}");
   CHECK(demangle("_Znot_a_name") == "_Znot_a_name");
 #ifdef __GLIBCXX__
   CHECK(contains(demangle("_ZSt9__fill_a1IP4NodeS0_EN9__gnu_cxx11__enable_ifIXntsrSt11__is_scalarIT0_E7__"
@@ -113,6 +114,11 @@ TEST_CASE("a perf map names JIT code, and its later line holds") {
   CHECK(scene.function() == "JS:*hot app.js:3");
   CHECK(scene.resolve().back().frames.empty());
   CHECK(scene.recording.diagnostics.empty());
+
+  Scene elsewhere;
+  elsewhere.recording.facts.host_digest = "another";
+  elsewhere.map({.path = "//anon", .kind = ImageKind::anonymous, .pid = 77});
+  CHECK(elsewhere.status().tried.empty());
 }
 
 }  // namespace
