@@ -69,14 +69,14 @@ export function section(id, title, tools, ...content) {
 }
 
 /**
- * A box placed by fractions of its parent's width.
+ * A box placed by fractions of its parent's width. A fraction of nothing, NaN, counts as 0.
  * @param {string} className
  * @param {number} from
  * @param {number} to
  */
 export function stretch(className, from, to) {
-  const left = Math.min(Math.max(from, 0), 1);
-  const width = Math.min(Math.max(to, left), 1) - left;
+  const left = Math.min(Math.max(from || 0, 0), 1);
+  const width = Math.min(Math.max(to || 0, left), 1) - left;
   return el("span", { class: className, style: `left:${left * 100}%;width:${width * 100}%` });
 }
 
