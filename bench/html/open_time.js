@@ -1,4 +1,4 @@
-// How long a million-sample report takes to open, against speedscope opening the same samples.
+// How long a million-sample report takes to open, against speedscope opening its folded stacks.
 // Run from the project root: node bench/html/open_time.js. CORR names another build of corr.
 import { closeSync, openSync, statSync, writeSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -66,11 +66,7 @@ function row(index) {
   ].join("");
 }
 
-const [input, report, peer] = [
-  scratchPath("big.xml"),
-  scratchPath("big.html"),
-  scratchPath("big.speedscope.json"),
-];
+const [input, report, peer] = [scratchPath("big.xml"), scratchPath("big.html"), scratchPath("big.folded")];
 const file = openSync(input, "w");
 writeSync(file, tableStart);
 for (let start = 0; start < samples; start += 1000) {
@@ -93,8 +89,12 @@ async function seconds(action, runs = repeats) {
   return times.sort((a, b) => a - b)[runs >> 1] ?? 0;
 }
 
+/** @param {string} path */
+const megabytes = (path) => `${(statSync(path).size / 1e6).toFixed(1)} MB`;
+
 const writing = await seconds(() => corr(["pmi", input, "-o", report]), 3);
-corr(["export", "--format", "speedscope", input, "-o", peer]);
+console.log(`writing the page: ${writing.toFixed(2)} s, ${megabytes(report)} from ${megabytes(input)}`);
+
 const browser = await launchChromium();
 const opening = await seconds(async () => {
   const page = await browser.newPage({ offline: true });
@@ -103,13 +103,11 @@ const opening = await seconds(async () => {
   await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
   await page.close();
 });
-const peerOpening = await seconds(async () => (await openInSpeedscope(browser, peer)).close(), 1);
-await browser.close();
+console.log(`opening it in a new tab: ${opening.toFixed(2)} s`);
 
-/** @param {string} path */
-const megabytes = (path) => `${(statSync(path).size / 1e6).toFixed(1)} MB`;
-console.log(`writing the page: ${writing.toFixed(2)} s, ${megabytes(report)} from ${megabytes(input)}`);
-console.log(`opening the page: ${opening.toFixed(2)} s`);
+corr(["export", "--format", "folded", input, "-o", peer]);
+const peerOpening = await seconds(async () => (await openInSpeedscope(browser, peer)).close(), 1);
 console.log(
   `speedscope, ${megabytes(peer)}: ${peerOpening.toFixed(2)} s, ${(peerOpening / opening).toFixed(1)} times as long`,
 );
+await browser.close();
