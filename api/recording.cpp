@@ -51,7 +51,7 @@ std::string version() {
 
 Error::~Error() = default;
 
-struct __attribute__((visibility("hidden"))) Recording::State {
+struct Recording::State {
   std::vector<std::string> paths;
   InputOptions options;
   std::vector<OpenedInput> unread;  // Counting uses these up.

@@ -1,6 +1,7 @@
 #include "report/export/call_tree.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "report/export/labels.h"
 
@@ -45,9 +46,9 @@ const std::vector<FrameId>& CallTree::frames_at(LocationId location) {
     return frames;
   }
   const std::vector<SourcePosition>& positions = profile_.symbols[location].frames;
-  for (auto position = positions.rbegin(); position != positions.rend(); ++position) {
-    if (position->function.empty()) continue;
-    frames.push_back(intern({position->function, position->file, image, !frames.empty()}));
+  for (const SourcePosition& position : std::views::reverse(positions)) {
+    if (position.function.empty()) continue;
+    frames.push_back(intern({position.function, position.file, image, !frames.empty()}));
   }
   return frames;
 }
@@ -74,9 +75,9 @@ PathId CallTree::path_of(StackId stack) {
     unseen.push_back(stack);
   }
   PathId path = stack == StackId::none ? PathId::root : stack_paths_[stack];
-  for (auto next = unseen.rbegin(); next != unseen.rend(); ++next) {
-    path = extend(path, stacks[*next].frame);
-    stack_paths_[*next] = path;
+  for (const StackId next : std::views::reverse(unseen)) {
+    path = extend(path, stacks[next].frame);
+    stack_paths_[next] = path;
   }
   return path;
 }
