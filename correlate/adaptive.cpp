@@ -77,8 +77,11 @@ std::size_t window_of_least_error(const WindowTable& table) {
   const WindowEstimate& every_pair = windows.back();
   const bool is_steady = every_pair.at_edges / 2 + every_pair.fleeting <= every_pair.total.weight / 3;
   const double margin = is_steady ? 10 : 5;
+  // A fluke in a tiny window would make every wider one look biased.
+  const std::uint64_t enough =
+      std::clamp<std::uint64_t>(every_pair.time_samples / 12, least_time_samples, 80);
   std::size_t narrowest = windows.size() - 1;
-  while (narrowest > 0 && windows[narrowest - 1].time_samples >= least_time_samples &&
+  while (narrowest > 0 && windows[narrowest - 1].time_samples >= enough &&
          windows[narrowest - 1].stretched <= every_pair.total.weight / 2 &&
          !is_in_shadow(windows[narrowest - 1])) {
     --narrowest;

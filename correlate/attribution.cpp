@@ -1,5 +1,7 @@
 #include "correlate/attribution.h"
 
+#include "correlate/votes.h"
+
 namespace corr {
 namespace {
 

@@ -190,7 +190,7 @@ std::vector<double> variance_factors(const JoinFindings& findings) {
     const double unbiased = best.share_of(function) - best.bias[function] / best.total.weight;
     // Two of these deviations span the bias with some room, as its estimate is itself uncertain.
     const double bias = std::max(std::abs(own.share_of(function) - unbiased), lopsidedness(best, function));
-    const double deviation = (noise + 0.6 * bias) * own.total.weight;
+    const double deviation = (noise + 0.75 * bias) * own.total.weight;
     factors[function] = std::max(1.0, deviation * deviation / squares);
   }
   return factors;

@@ -18,7 +18,7 @@ void require_trace(const Recording& recording) {
               "Record with `corr record --pt`, or leave --join out.");
 }
 
-JoinSummary summarise_placements(const Placements& placements) {
+JoinSummary summarise_placements(const Placements& placements, const Recording& recording) {
   const std::uint64_t placed = placements.by_branch + placements.by_time;
   // A trace's clock is coarser than an instruction, so only the interrupt's own branch is exact.
   const bool is_exact = placements.by_time * 10 <= placed;
@@ -29,7 +29,10 @@ JoinSummary summarise_placements(const Placements& placements) {
   summary.reason = fmt::format("{} placed by asynchronous branch and {} by time; {} moved to a likely cause",
                                counted(placements.by_branch, "sample"), with_commas(placements.by_time),
                                with_commas(placements.with_cause));
-  if (!is_exact) summary.advice = "Record the trace with cycle packets (intel_pt/cyc/) for finer times.";
+  const bool has_cycles = std::ranges::count(recording.events, "BLOCK_CYCLES", &Event::name) > 0;
+  if (!is_exact && !has_cycles) {
+    summary.advice = "Record the trace with cycle packets (intel_pt/cyc/) for finer times.";
+  }
   return summary;
 }
 
@@ -69,7 +72,7 @@ void count_together(Source& source, std::span<const EventChoice> choices, const 
       collected.unlocated += joined.unattributed;
       event.join = std::move(joined.summary);
     } else if (collected.placements.by_branch + collected.placements.by_time > 0) {
-      event.join = summarise_placements(collected.placements);
+      event.join = summarise_placements(collected.placements, recording);
     }
     collected.pmis = {};
     recording.diagnostics.add(

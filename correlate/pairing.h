@@ -33,6 +33,7 @@ struct Track {
   ThreadId thread = ThreadId::none;
   std::span<Pmi> pmis;
   std::span<const TimeSample> times;
+  std::vector<double> boosts;  // See density_boosts.
 
   Nanoseconds distance_of(const Pmi& pmi) const {
     const Nanoseconds other = times[pmi.partner].time;

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "correlate/attribution.h"
 #include "correlate/confidence.h"
+#include "correlate/votes.h"
 
 namespace corr {
 namespace {
@@ -61,8 +62,10 @@ std::vector<Track> paired_tracks(ByThread<Pmi>& pmis, const TimeTable& table, co
     const bool is_known = track.thread != ThreadId::none;
     return std::tuple(track.pmis.front().time, is_known ? recording.threads[track.thread].tid : std::nullopt);
   });
-  parallel_for(tracks.size(), request.jobs,
-               [&](std::size_t index) { pair_nearest(tracks[index], barriers, request.join.window); });
+  parallel_for(tracks.size(), request.jobs, [&](std::size_t index) {
+    pair_nearest(tracks[index], barriers, request.join.window);
+    tracks[index].boosts = density_boosts(tracks[index]);
+  });
   return tracks;
 }
 

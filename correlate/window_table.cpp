@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "correlate/votes.h"
+
 namespace corr {
 namespace {
 
@@ -30,7 +32,7 @@ class TrackIncrements {
       const WindowIndex window = window_of(distance);
       const auto weight = static_cast<double>(pmi.weight);
       const double ahead = track.times[partner].time > pmi.time ? 1 : 0;
-      const unsigned votes = window == every_pair_window ? 0 : votes_of(track, pmi);
+      const double votes = window == every_pair_window ? 0 : votes_of(track, pmi);
       whole_ += {.weight = weight, .ahead = weight * ahead};
       whole_distance_ += weight * static_cast<double>(distance);
       if (votes == 0) continue;

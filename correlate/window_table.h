@@ -27,22 +27,6 @@ inline Nanoseconds width_of(WindowIndex window) {
                                      : (Nanoseconds{128} + 64 * Nanoseconds{window % 2}) << window / 2;
 }
 
-// How often a pair counts inside a window: 0, 1 or 2 times. A PMI at the start of a burst is likely to be
-// near the start of its function, so it counts twice with a time sample after it and not with one before;
-// likewise at the end. The timer is as likely to fall on either side, so every PMI still has the same say.
-inline unsigned votes_of(const Track& track, const Pmi& pmi) {
-  // The timer's own interrupt lengthens the gap it falls in, and must not pass for the end of a burst.
-  constexpr Nanoseconds allowance = 10'000;
-  constexpr Nanoseconds longest = no_time / 4;
-  const Pmi* const self = &pmi;
-  const Nanoseconds before =
-      self == &track.pmis.front() ? longest : std::min(longest, pmi.time - self[-1].time);
-  const Nanoseconds after = self == &track.pmis.back() ? longest : std::min(longest, self[1].time - pmi.time);
-  const int burst_start =
-      static_cast<int>(before > 2 * after + allowance) - static_cast<int>(after > 2 * before + allowance);
-  return static_cast<unsigned>(1 + (track.times[pmi.partner].time > pmi.time ? burst_start : -burst_start));
-}
-
 // PMIs that share a time sample rise and fall together, so each time sample is one observation.
 struct Mass {
   double weight = 0;

@@ -66,7 +66,8 @@ class ThreadRun {
         until_pmi_ = random_.exponential();
       } else if (next == next_tick_) {
         const auto weight = static_cast<std::uint64_t>(scenario_.timer_period);
-        if (!phase.is_hidden) emit(timer, weight, first_pc + random_.below(pcs_per_function));
+        if (phase.hidden == 0 || random_.uniform() >= phase.hidden)
+          emit(timer, weight, first_pc + random_.below(pcs_per_function));
         next_tick_ += scenario_.timer_period;
       } else if (next == next_switch_) {
         migrate();
@@ -157,7 +158,9 @@ std::vector<Scenario> scenarios() {
       {"300 PMIs, 100 us", {mixed(100e3)}, 300},
       {"30 PMIs, 30 ms", {mixed(30e6)}, 30},
       {"cheap bursts of 2 us", {{.phases = {{20e6, 1}, {2e3, 15'000}, {20e6, 0}}}}},
-      {"events the timer cannot see", {{.phases = {{100e3, 1}, {100e3, 6, true}, {100e3, 0}}}}},
+      {"a timer that misses half the ticks of one function",
+       {{.phases = {{1.3e6, 8, 0.5}, {1.3e6, 0}, {1.3e6, 2}, {1.3e6, 1}, {1.3e6, 0}}}}},
+      {"events the timer cannot see", {{.phases = {{100e3, 1}, {100e3, 6, 1}, {100e3, 0}}}}},
       {"in step with the timer", {periodic(1e6)}},
       {"nearly in step with the timer", {periodic(1.01e6)}},
   };

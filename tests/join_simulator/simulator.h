@@ -12,10 +12,10 @@ namespace corr::simulator {
 
 // One function. Times are in nanoseconds.
 struct Phase {
-  double duration = 0;     // On average.
-  double rate = 0;         // Of events, against the other phases'.
-  bool is_hidden = false;  // The timer leaves no sample here, as when interrupts are off.
-  unsigned every = 1;      // It runs in one turn of this many, at random.
+  double duration = 0;  // On average.
+  double rate = 0;      // Of events, against the other phases'.
+  double hidden = 0;    // The share of ticks that leave no sample here, as when interrupts are off.
+  unsigned every = 1;   // It runs in one turn of this many, at random.
 };
 
 // Threads that each run the phases in turn, for ever.
