@@ -176,6 +176,24 @@ double distance_between(const Estimate& a, const Estimate& b) {
   return distance / 2;
 }
 
+std::vector<double> extrapolation_factors(const Estimate& estimate) {
+  constexpr double signal_over_noise = 5;
+  constexpr double least_factor = 0.05;
+  std::vector<double> factors(estimate.functions.size(), 1);
+  double signal = 0;
+  double noise = 0;
+  for (std::size_t function = 0; function < factors.size(); ++function) {
+    signal += std::pow(estimate.bias[function] / estimate.total.weight, 2);
+    noise += variance_of_share(estimate.functions[function], estimate.total);
+  }
+  const double trust = signal > signal_over_noise * noise ? 1 - signal_over_noise * noise / signal : 0;
+  for (std::size_t function = 0; function < factors.size(); ++function) {
+    const double weight = estimate.functions[function].weight;
+    if (weight > 0) factors[function] = std::max(least_factor, 1 - trust * estimate.bias[function] / weight);
+  }
+  return factors;
+}
+
 AdaptivePlan plan_windows(std::span<const Track> tracks, const FunctionIndex& functions, Nanoseconds limit) {
   AdaptivePlan plan{.windows = std::vector<WindowIndex>(tracks.size(), every_pair_window),
                     .narrowed = Estimate(functions.size()),

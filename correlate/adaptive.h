@@ -26,6 +26,10 @@ struct Estimate {
 // One less the overlap of two estimates' shares.
 double distance_between(const Estimate& a, const Estimate& b);
 
+// For each function, a factor that moves its weight towards what pairs at distance zero would give. The
+// factors are 1 unless that move stands well clear of the noise.
+std::vector<double> extrapolation_factors(const Estimate& estimate);
+
 struct AdaptivePlan {
   std::vector<WindowIndex> windows;  // One per track.
   Estimate narrowed;

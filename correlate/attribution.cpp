@@ -9,6 +9,7 @@ namespace {
 struct Donor {
   std::uint32_t time_sample = no_partner;
   double weight = 0;
+  double factor = 1;  // Already in the weight.
 };
 
 struct Donors {
@@ -17,7 +18,7 @@ struct Donors {
   double paired_weight = 0;  // Of every PMI that has a partner.
 };
 
-Donors donors_in(WindowIndex window, const Track& track) {
+Donors donors_in(WindowIndex window, const Track& track, const Adjustments& adjustments) {
   Donors donors;
   const Nanoseconds width = width_of(window);
   for (const Pmi& pmi : track.pmis) {
@@ -27,10 +28,13 @@ Donors donors_in(WindowIndex window, const Track& track) {
     const double weight = static_cast<double>(pmi.weight) * votes_of(track, pmi);
     if (weight == 0) continue;
     if (donors.in_time_order.empty() || donors.in_time_order.back().time_sample != pmi.partner) {
-      donors.in_time_order.push_back({pmi.partner});
+      const std::uint32_t function = adjustments.functions.function_of(track.times[pmi.partner].location);
+      donors.in_time_order.push_back(
+          {.time_sample = pmi.partner, .factor = adjustments.weight_factors[function]});
     }
-    donors.in_time_order.back().weight += weight;
-    donors.weight += weight;
+    Donor& donor = donors.in_time_order.back();
+    donor.weight += weight * donor.factor;
+    donors.weight += weight * donor.factor;
   }
   return donors;
 }
@@ -46,15 +50,15 @@ WindowIndex narrowest_with_a_vote(const Track& track) {
 
 class Ledger {
  public:
-  Ledger(const Track& track, const FunctionIndex& functions, std::span<const double> variance_factors,
-         Fold& fold)
-      : track_(track), functions_(functions), variance_factors_(variance_factors), fold_(fold) {}
+  Ledger(const Track& track, const Adjustments& adjustments, Fold& fold)
+      : track_(track), adjustments_(adjustments), fold_(fold) {}
 
   // Summed over a donor's PMIs, the variance is the square of the donor's weight.
   void credit(const Pmi& pmi, const Donor& donor) const {
     const TimeSample& sample = track_.times[donor.time_sample];
-    const double variance = static_cast<double>(pmi.weight) * donor.weight *
-                            variance_factors_[functions_.function_of(sample.location)];
+    const double variance =
+        static_cast<double>(pmi.weight) * donor.weight *
+        adjustments_.variance_factors[adjustments_.functions.function_of(sample.location)];
     fold_.tally_of({.time = pmi.time,
                     .location = sample.location,
                     .stack = sample.stack,
@@ -64,8 +68,7 @@ class Ledger {
 
  private:
   const Track& track_;
-  const FunctionIndex& functions_;
-  std::span<const double> variance_factors_;
+  const Adjustments& adjustments_;
   Fold& fold_;
 };
 
@@ -93,20 +96,20 @@ void deal_out(std::span<const Pmi> pmis, const Donors& donors, const Ledger& led
     const auto weight = static_cast<double>(pmi.weight);
     while (room <= weight / 2 && donor + 1 != donors.in_time_order.end()) room += (++donor)->weight * scale;
     room -= weight;
-    ledger.credit(pmi, {donor->time_sample, donor->weight * scale});
+    // Extrapolating makes a function no surer, so its variance stays what it was without the factor.
+    ledger.credit(pmi, {donor->time_sample, donor->weight * scale / (donor->factor * donor->factor)});
   }
 }
 
 }  // namespace
 
-void attribute_track(const Track& track, WindowIndex window, const FunctionIndex& functions,
-                     std::span<const double> variance_factors, Fold& fold) {
-  const Ledger ledger(track, functions, variance_factors, fold);
+void attribute_track(const Track& track, WindowIndex window, const Adjustments& adjustments, Fold& fold) {
+  const Ledger ledger(track, adjustments, fold);
   if (window == every_pair_window) return credit_partners(track.pmis, ledger);
-  const Donors donors = donors_in(window, track);
+  const Donors donors = donors_in(window, track, adjustments);
   if (donors.weight > 0) return deal_out(track.pmis, donors, ledger);
   // A thread with nothing inside the window stretches it, as in WindowTable.
-  attribute_track(track, narrowest_with_a_vote(track), functions, variance_factors, fold);
+  attribute_track(track, narrowest_with_a_vote(track), adjustments, fold);
 }
 
 }  // namespace corr

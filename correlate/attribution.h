@@ -7,10 +7,15 @@
 
 namespace corr {
 
+// What the analysis of all the tracks has to say about each function.
+struct Adjustments {
+  const FunctionIndex& functions;
+  std::vector<double> weight_factors;  // Not used with every_pair_window.
+  std::vector<double> variance_factors;
+};
+
 // With every_pair_window, each PMI takes its partner's PC. With another, the PMIs are dealt out in time order
-// to the time samples of the pairs inside it, in proportion to their votes. `variance_factors` has an entry
-// per function.
-void attribute_track(const Track& track, WindowIndex window, const FunctionIndex& functions,
-                     std::span<const double> variance_factors, Fold& fold);
+// to the time samples of the pairs inside it, in proportion to their votes.
+void attribute_track(const Track& track, WindowIndex window, const Adjustments& adjustments, Fold& fold);
 
 }  // namespace corr

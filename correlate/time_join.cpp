@@ -158,10 +158,9 @@ JoinResult TimeJoin::finish(JoinRule rule, std::span<const Track> tracks, const 
                     .time_samples = estimate.time_samples};
   judge_join(findings, *result.summary);
 
-  const std::vector<double> factors = variance_factors(findings);
+  const Adjustments adjustments{functions_, extrapolation_factors(estimate), variance_factors(findings)};
   for (std::size_t index = 0; index < tracks.size(); ++index) {
-    attribute_track(tracks[index], is_adaptive ? plan_.windows[index] : every_pair_window, functions_,
-                    factors, fold);
+    attribute_track(tracks[index], is_adaptive ? plan_.windows[index] : every_pair_window, adjustments, fold);
   }
   return result;
 }

@@ -49,16 +49,27 @@ Shares true_shares(const TimeJoin& join) {
   return normalised(std::move(truth));
 }
 
-constexpr std::array idea_names{"adaptive",         "20 us window", "1/distance",
-                                "neighbours agree", "tapered",      "extrapolated"};
+Shares adaptive_shares(const TimeJoin& join) {
+  Fold fold({}, 0);
+  join.run(JoinRule::adaptive, fold);
+  Shares shares(join.functions().size());
+  for (const Count& count : fold.take_counts()) {
+    shares[join.functions().function_of(count.key.location)] += static_cast<double>(count.tally.weight);
+  }
+  return normalised(std::move(shares));
+}
+
+constexpr std::array idea_names{"adaptive",           "never extrapolated", "20 us window",
+                                "1/distance",         "neighbours agree",   "tapered",
+                                "always extrapolated"};
 
 std::array<Shares, idea_names.size()> estimates_of(const TimeJoin& join, Nanoseconds limit) {
   const AdaptivePlan plan = plan_windows(join.tracks(), join.functions(), limit);
-  Shares adaptive;
+  Shares narrowed;
   Shares extrapolated;
   for (std::size_t function = 0; function < join.functions().size(); ++function) {
-    adaptive.push_back(plan.narrowed.functions[function].weight);
-    extrapolated.push_back(adaptive.back() - plan.narrowed.bias[function]);
+    narrowed.push_back(plan.narrowed.functions[function].weight);
+    extrapolated.push_back(narrowed.back() - plan.narrowed.bias[function]);
   }
   const auto distance = [](const Track& track, const Pmi& pmi) {
     return static_cast<double>(track.distance_of(pmi));
@@ -74,7 +85,8 @@ std::array<Shares, idea_names.size()> estimates_of(const TimeJoin& join, Nanosec
     return std::max(1e-9, 1 - distance(track, pmi) / (1.5 * width));
   };
   return {
-      normalised(adaptive),
+      adaptive_shares(join),
+      normalised(narrowed),
       weighted_shares(join, [&](const Track& track, const Pmi& pmi) { return distance(track, pmi) < 20e3; }),
       weighted_shares(join,
                       [&](const Track& track, const Pmi& pmi) { return 1 / (distance(track, pmi) + 1e3); }),
@@ -94,7 +106,7 @@ void print_ideas(const std::vector<Case>& cases) {
   };
   fmt::print("| Workload |");
   for (const char* name : idea_names) fmt::print(" {} |", name);
-  fmt::print("\n|---|---|---|---|---|---|---|\n");
+  fmt::print("\n|---|---|---|---|---|---|---|---|\n");
   for (const Case& workload : cases) {
     std::array<double, idea_names.size()> sums{};
     double runs = 0;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr unsigned live_recordings = 5;
 constexpr unsigned simulated_recordings = 20;
-constexpr std::uint64_t first_seed = 1000;
+constexpr std::uint64_t first_seed = 2000;
 
 std::vector<Case> simulated_cases() {
   std::vector<Case> cases;

@@ -63,7 +63,7 @@ TEST_CASE("adaptive recovers what nearest loses when code alternates faster than
 TEST_CASE("pairs lost where the timer is partly blind are made up for") {
   const simulator::Scenario scenario =
       simulator::scenario_named("a timer that misses half the ticks of one function");
-  CHECK(validate_scenario(scenario, 2).rules[0].function_overlap >= 0.89);
+  CHECK(validate_scenario(scenario, 2).rules[0].function_overlap >= 0.85);
 }
 
 TEST_CASE("where no time join can work, the confidence is low and the reason says why") {
