@@ -154,7 +154,6 @@ std::vector<std::string> trace_arguments(const std::string& perf, const Request&
   }
   std::vector<std::string> arguments{"-e", spelling};
   if (!trace.filters.empty()) arguments.insert(arguments.end(), {"--filter", join(trace.filters, ", ")});
-  if (!trace.buffer.empty()) arguments.insert(arguments.end(), {"-m", "," + trace.buffer});
   if (trace.snapshot) arguments.emplace_back("--snapshot=e");
   return arguments;
 }
@@ -175,11 +174,18 @@ std::vector<std::string> perf_event_arguments(const std::string& perf, const Req
   if (!events.empty() && request.call_graph != "none") {
     arguments.insert(arguments.end(),
                      {"--call-graph", request.call_graph.empty() ? "fp" : request.call_graph});
+    // Some kernels refuse an ordinary user the kernel's part of a stack even for events that never fire
+    // there.
+    const auto is_user_only = [](const PerfEvent& event) { return event.spelling().ends_with('u'); };
+    if (std::ranges::all_of(events, is_user_only)) arguments.emplace_back("--user-callchains");
   }
   if (request.trace) {
     const std::vector<std::string> tracing = trace_arguments(perf, request, notify);
     arguments.insert(arguments.end(), tracing.begin(), tracing.end());
   }
+  const std::string buffers =
+      request.buffer + (request.trace && !request.trace->buffer.empty() ? "," + request.trace->buffer : "");
+  if (!buffers.empty()) arguments.insert(arguments.end(), {"-m", buffers});
   return arguments;
 }
 

@@ -30,6 +30,7 @@ struct Request {
 
   std::string perf;        // The program; empty looks for it on PATH.
   std::string call_graph;  // fp, dwarf, lbr or none; empty is fp.
+  std::string buffer;      // For samples, as perf spells it; empty for its default.
   std::optional<TraceRequest> trace;
 
   std::string xctrace;  // The program; empty looks for it on PATH.

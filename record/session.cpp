@@ -36,8 +36,9 @@ void check_usage(const Request& request) {
   if (request.repeat > 1 && request.pid && !request.time_limit) {
     throw UsageError("--repeat with --pid needs --time-limit, so that each recording ends");
   }
-  if (uses_xctrace(request) && (request.trace || !request.call_graph.empty() || !request.perf.empty())) {
-    throw UsageError("--pt, --call-graph and --perf are for perf on Linux, not for xctrace");
+  if (uses_xctrace(request) &&
+      (request.trace || !request.call_graph.empty() || !request.buffer.empty() || !request.perf.empty())) {
+    throw UsageError("--pt, --call-graph, --buffer and --perf are for perf on Linux, not for xctrace");
   }
 }
 

@@ -18,7 +18,7 @@ std::uint64_t at_least_one(const std::string& value, std::uint64_t largest) {
 }
 
 // perf takes a bare number as pages, which nobody would guess.
-std::string trace_buffer_size(const std::string& value) {
+std::string buffer_size(const std::string& value) {
   const std::size_t unit = std::string_view("kKmMgG").find(value.empty() ? ' ' : value.back());
   if (unit == std::string_view::npos || parse_unsigned(value.substr(0, value.size() - 1)).value_or(0) == 0) {
     throw UsageError("'" + value + "' is not a size such as 512K or 16M");
@@ -64,9 +64,11 @@ std::vector<Option> perf_record_options(record::Request& request) {
        "How to collect call stacks (default: fp)",
        [&](const std::string& value) { request.call_graph = to_lower(value); },
        {"fp", "dwarf", "lbr", "none"}},
+      {"--buffer", Arity::one, "SIZE", "The sample buffer of each core (perf's -m), such as 4M",
+       [&](const std::string& value) { request.buffer = buffer_size(value); }},
       {"--pt", Arity::flag, "", "Add an Intel PT instruction trace", [=](const std::string&) { trace(); }},
       {"--pt-buffer", Arity::one, "SIZE", "The trace buffer of each core, such as 16M; implies --pt",
-       [=](const std::string& value) { trace().buffer = trace_buffer_size(value); }},
+       [=](const std::string& value) { trace().buffer = buffer_size(value); }},
       {"--pt-filter", Arity::repeated, "FILTER",
        "Trace only some code: 'filter FUNCTION @ FILE'; implies --pt",
        [=](const std::string& value) { trace().filters.push_back(value); }},

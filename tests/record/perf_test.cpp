@@ -95,6 +95,18 @@ TEST_CASE("--pid attaches until the time limit, and leaves the process running")
   CHECK(recorded(folder / "a.data").events[EventId{0}].samples > 0);
 }
 
+TEST_CASE("recording needs no more privilege than perf itself") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const std::string unprivileged = "exec setpriv --bounding-set -all --inh-caps -all ";
+  if (!run_script(unprivileged + R"(perf record -N -e cpu-clock:u -o "$1" true)", folder / "plain")
+           .succeeded()) {
+    MESSAGE("SKIPPED: privileges cannot be dropped here, or perf needs them");
+    return;
+  }
+  CHECK(run_script(unprivileged + R"("$0" record -o "$1" -- true)", folder / "a.data").exit_status == 0);
+}
+
 TEST_CASE("cycles are recorded or refused, never swapped for a timer") {
   if (!perf_can_record()) return;
   const TemporaryDirectory folder;
@@ -124,10 +136,10 @@ TEST_CASE("a portable name becomes the best native events that perf accepts") {
 
 TEST_CASE("--pt takes a buffer size, filters and snapshot mode") {
   if (!perf_can_record()) return;
-  CHECK(contains(plan_with("intel_pt.*", {"--pt", "--pt-buffer", "16m", "--pt-filter", "filter main @ app",
-                                          "--pt-snapshot"})
+  CHECK(contains(plan_with("intel_pt.*", {"--pt", "--buffer", "4M", "--pt-buffer", "16m", "--pt-filter",
+                                          "filter main @ app", "--pt-snapshot"})
                      .output,
-                 "-e intel_pt/cyc/u --filter 'filter main @ app' -m ,16M --snapshot=e -o out -- ./app\n"));
+                 "-e intel_pt/cyc/u --filter 'filter main @ app' --snapshot=e -m 4M,16M -o out -- ./app\n"));
   CHECK(contains(plan_with("intel_pt//u", {"--pt"}).output, "-e intel_pt//u"));
 }
 
