@@ -5,6 +5,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include <ranges>
 #include <tuple>
 
 #include "base/compression.h"
@@ -357,11 +358,11 @@ class SnapshotWriter {
   // Inline chains share their outer parts, as stacks do.
   Output position(const std::vector<SourcePosition>& frames) {
     std::optional<std::size_t> outer;
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-      const auto [entry, is_new] = position_numbers_.try_emplace({outer, *frame});
+    for (const SourcePosition& frame : std::views::reverse(frames)) {
+      const auto [entry, is_new] = position_numbers_.try_emplace({outer, frame});
       if (is_new) {
-        entry->second = positions_.add({string(scrubber_.text(frame->function)),
-                                        string(scrubber_.path(frame->file)), frame->line, nullable(outer)});
+        entry->second = positions_.add({string(scrubber_.text(frame.function)),
+                                        string(scrubber_.path(frame.file)), frame.line, nullable(outer)});
       }
       outer = entry->second;
     }
