@@ -10,6 +10,7 @@
 namespace corr::xctrace {
 
 std::size_t counter_count(const Table& table, const Values& values) {
+  if (!table.has_counters_column()) return 0;
   std::size_t longest = 0;
   bool is_doubled = true;
   bool has_counts = false;

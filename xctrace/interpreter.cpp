@@ -103,7 +103,11 @@ class Interpreter {
         for (const Row& row : pass.switches->rows) pass.switch_moments.emplace(row.time, row.core);
       }
       // Rows are freed as samples are made, so the two are never both in memory.
-      for (; !table.rows.empty(); table.rows.pop_front()) add_row(pass, table.rows.front());
+      constexpr std::size_t lookahead = 16;
+      for (std::size_t left = table.rows.size(); left > 0; --left, table.rows.pop_front()) {
+        if (left > lookahead) locator_.prefetch(table.rows[lookahead]);
+        add_row(pass, table.rows.front());
+      }
     }
     report(pass);
   }

@@ -27,6 +27,10 @@ class Locator {
     return place_of(row.stack, pid_of(row));
   }
 
+  [[gnu::always_inline]] void prefetch(const Row& row) const {
+    if (row.stack != no_index) __builtin_prefetch(&places_[row.stack]);
+  }
+
   void report(Diagnostics& diagnostics) const;
 
  private:

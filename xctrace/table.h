@@ -83,6 +83,7 @@ class Table {
   // The columns that add_row looks at; a reader may leave the other cells absent.
   std::vector<std::size_t> used_columns() const;
   bool has_stack_column() const;
+  bool has_counters_column() const { return uses(counters); }
 
   // Takes one cell per column.
   void add_row(std::span<const Cell> cells, Values& values);

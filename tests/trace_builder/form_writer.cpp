@@ -122,10 +122,12 @@ class FormWriter {
         {"target", processes.front()},
         {"processDatas", out_.array(processes)},
         {"targetDevice",
-         out_.dictionary({{"_deviceIdentifier", out_.text(trace_device)},
-                          {"_deviceDisplayName", out_.text(trace_.device_name)},
-                          {"_hardwareInfo", out_.dictionary({{"hwCPUtype", out_.number(cpu_type() & 0xff)},
-                                                             {"hwCPU64BitCapable", out_.number(1)}})}})},
+         out_.dictionary(
+             {{"_deviceIdentifier", out_.text(trace_device)},
+              {"_deviceDisplayName", out_.text(trace_.device_name)},
+              {"_hardwareInfo",
+               out_.dictionary({{"hwCPUtype", out_.number(trace_.architecture == "arm64" ? cpu_type() : 7)},
+                                {"hwCPU64BitCapable", out_.number(1)}})}})},
     };
     if (is_old_) {
       run.emplace_back(

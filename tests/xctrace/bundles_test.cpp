@@ -76,6 +76,25 @@ TEST_CASE("a zip reads like its folder, however it was made") {
   CHECK(everything_in(*open_native(bundle_of(profile_and_raw(), false))) == expected);
 }
 
+TEST_CASE("a large store reads the same with a second thread inflating it") {
+  TraceTable table = time_profile({});
+  table.generated_rows = 20000;
+  table.generate = [](std::size_t row) {
+    return TraceRow{.time = row, .stack = {app + row % 999 * 4}, .weight = mix(row) >> 8};
+  };
+  Files files = bundle_of(small_trace({table}));
+  std::string& store = files[in_run("stores/indexed-store-0/bulkstore")];
+  REQUIRE(store.size() > 200'000);
+  const Lines expected = stacks_of(*open_native(files, {.jobs = 1}), "time-profile");
+  CHECK(expected.size() == 20000);
+  CHECK(stacks_of(*open_native(files, {.jobs = 2}), "time-profile") == expected);
+  CHECK(stacks_of(*open_zip(zipped(files)), "time-profile") == expected);
+  store.back() ^= 1;
+  CHECK(contains(error_of([&] { open_native(files, {.jobs = 2}); }), "corrupt compressed data"));
+  store.resize(190'000);
+  CHECK(totals_of(*open_native(files, {.jobs = 2})) == totals_of(*open_native(files, {.jobs = 1})));
+}
+
 TEST_CASE("a zip that is not one bundle says what it is") {
   const Files files = bundle_of(profile_and_raw());
   Files two = under("a.trace/", files);

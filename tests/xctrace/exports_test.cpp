@@ -57,6 +57,16 @@ TEST_CASE("a re-saved export reads like the original") {
        [](const std::string& text) {
          return std::regex_replace(text, std::regex(R"( ([\w-]+="[^"]*") ([\w-]+="[^"]*"))"), " $2 $1");
        }},
+      {"single quotes", [](const std::string& text) { return replaced(text, "\"", "'"); }},
+      {"spaces in tags",
+       [](const std::string& text) {
+         return std::regex_replace(text, std::regex(R"x(="([^"]*)")x"), " = \"$1\"\n");
+       }},
+      {"other escapes",
+       [](const std::string& text) {
+         return std::regex_replace(std::regex_replace(text, std::regex("&#60;"), "&lt;"),
+                                   std::regex(">(Running|2000)<"), "><![CDATA[$1]]><");
+       }},
       {"no declaration", [](const std::string& text) { return text.substr(text.find('\n')); }},
   };
   const Lines expected = everything_in(*open_xml(small_exports()));
@@ -92,6 +102,20 @@ TEST_CASE("an export cut anywhere gives its whole rows and says that it is damag
   }
 }
 
+TEST_CASE("broken XML gives the rows before it, and says where") {
+  for (const std::string& damage :
+       {std::string("<core>"), std::string("</core>"), std::string("<core id=1/>"), std::string("< />"),
+        std::string("<!core>"), std::string("junk"), std::string(9, '\0')}) {
+    CAPTURE(damage);
+    Files files = small_exports();
+    files[profile_file].insert(files[profile_file].rfind("</row>"), damage);
+    const auto source = open_xml(files);
+    CHECK(totals_of(*source) == Lines{"time-profile 2 2000000"});
+    REQUIRE(diagnosed(*source, "malformed_xml") == 1);
+    CHECK(contains(source->recording().diagnostics.first_damage()->message, "near byte"));
+  }
+}
+
 TEST_CASE("columns are found by name, in any order and among others") {
   const auto source = open_xml({{"a.xml", R"(<trace-query-result><node><schema name="SamplingModeSamples">
       <col><mnemonic>pc</mnemonic><engineering-type>uint64</engineering-type></col>
@@ -104,6 +128,16 @@ TEST_CASE("columns are found by name, in any order and among others") {
       <row><uint64 ref="99"/><sentinel/><string ref="3"/><sample-time ref="4"/></row></node></trace-query-result>)"}});
   CHECK(stacks_of(*source, "miss") == Lines{"0x1000"});
   CHECK(diagnosed(*source, "damaged_rows") == 2);
+}
+
+TEST_CASE("ids may be sparse, and values as wide as a kernel address") {
+  const auto source = open_xml({{"a.xml", R"(<trace-query-result><node><schema name="pmi-sample">
+      <col><mnemonic>pc</mnemonic></col></schema><row><uint64 id="4000000000">16</uint64></row>
+      <row><uint64 id="2">18446741874803736576</uint64></row><row><uint64 ref="4000000000"/></row>
+      <row><uint64 ref="2"/></row><row><uint64 id="2">32</uint64></row><row><uint64 ref="2"/></row>
+      </node></trace-query-result>)"}});
+  CHECK(stacks_of(*source, "pmi") ==
+        Lines{"0x10", "0xfffffe0007000000", "0x10", "0xfffffe0007000000", "0x20", "0x20"});
 }
 
 TEST_CASE("a renamed stack element still reads, and one of unknown content is named") {

@@ -33,13 +33,18 @@ class CellDecoder {
   CellDecoder(const BundleFiles& files, const std::string& folder, bool wants_stacks, Values& values);
 
   Cell decode(StoredType type, std::uint64_t value) {
-    if (value == StoredColumn::no_value) return {};
+    if (value == BitField::no_value) return {};
     if (type == StoredType::number) return {CellKind::number, value};
     if (type == StoredType::duration) return {CellKind::duration, value};
     const std::vector<Known>& known = known_[value_of(type)];
     if (value < known.size() && known[value].kind != CellKind::broken)
       return {known[value].kind, known[value].index};
     return decode_new(type, value);
+  }
+
+  [[gnu::always_inline]] void prefetch(StoredType type, std::uint64_t value) const {
+    const std::vector<Known>& known = known_[value_of(type)];
+    if (value < known.size()) __builtin_prefetch(&known[value]);
   }
 
   // Empty for an id that the run does not hold.

@@ -15,10 +15,49 @@ namespace {
 
 constexpr std::uint64_t all_rows = UINT64_MAX;
 
-struct UsedColumn {
-  std::size_t index;
-  StoredColumn stored;
-  StoredType type;
+// Decodes rows a column at a time, so that the look-ups of interned values overlap in the processor.
+class RowBatch {
+ public:
+  RowBatch(const Store& store, Table& table)
+      : store_(store),
+        table_(table),
+        used_(table.used_columns()),
+        width_(store.columns().size()),
+        cells_(batch_size * width_) {
+    for (const StoredColumn& column : store.columns()) types_.push_back(stored_type_of(column.type));
+  }
+
+  void add_rows(const std::uint8_t* rows, std::size_t count, CellDecoder& decoder, Values& values) {
+    for (std::size_t size = 0; count > 0; count -= size, rows += size * store_.row_size()) {
+      size = std::min(count, batch_size);
+      for (const std::size_t column : used_) decode_column(column, rows, size, decoder);
+      for (std::size_t row = 0; row < size; ++row)
+        table_.add_row(std::span(cells_).subspan(row * width_, width_), values);
+    }
+  }
+
+ private:
+  static constexpr std::size_t batch_size = 128;
+
+  void decode_column(std::size_t column, const std::uint8_t* row, std::size_t count, CellDecoder& decoder) {
+    const BitField field = store_.columns()[column].field;
+    const StoredType type = types_[column];
+    const std::size_t row_size = store_.row_size();
+    for (std::size_t index = 0; index < count; ++index, row += row_size) {
+      stored_[index] = field.value_in(row);
+      decoder.prefetch(type, stored_[index]);
+    }
+    for (std::size_t index = 0; index < count; ++index)
+      cells_[index * width_ + column] = decoder.decode(type, stored_[index]);
+  }
+
+  const Store& store_;
+  Table& table_;
+  std::vector<std::size_t> used_;
+  std::vector<StoredType> types_;
+  std::size_t width_;
+  std::array<std::uint64_t, batch_size> stored_{};
+  std::vector<Cell> cells_;
 };
 
 std::uint64_t rows_with_stacks(const Table& table) {
@@ -68,24 +107,16 @@ std::optional<Table> RunStores::read_table(const Listed& listed, std::uint64_t m
   table.origin = listed.folder;
   if (store.row_count() == 0) return table;
 
-  std::vector<UsedColumn> used;
-  for (const std::size_t index : table.used_columns()) {
-    used.push_back({index, store.columns()[index], stored_type_of(store.columns()[index].type)});
-  }
-  CellDecoder& cell_decoder = decoder();
-  std::vector<Cell> cells(columns.size());
+  RowBatch batch(store, table);
   const std::uint64_t total = std::min(most_rows, store.row_count().value_or(0));
   std::uint64_t done = 0;
-  const bool is_whole = store.read_rows(most_rows, [&](const std::uint8_t* row, std::size_t count) {
-    for (const std::uint8_t* end = row + count * store.row_size(); row != end; row += store.row_size()) {
-      for (const UsedColumn& column : used)
-        cells[column.index] = cell_decoder.decode(column.type, column.stored.value_in(row));
-      table.add_row(cells, values_);
-    }
-    done += count;
-    if (most_rows == all_rows && holds_samples(table.schema))
-      options_.progress("reading", done, std::max(done, total));
-  });
+  const bool is_whole =
+      store.read_rows(most_rows, options_.jobs, [&](const std::uint8_t* rows, std::size_t count) {
+        batch.add_rows(rows, count, decoder(), values_);
+        done += count;
+        if (most_rows == all_rows && holds_samples(table.schema))
+          options_.progress("reading", done, std::max(done, total));
+      });
   if (!is_whole) {
     run_.diagnostics.add(
         Severity::damage, "truncated",
@@ -152,9 +183,9 @@ void RunStores::visit_rows(std::string_view schema, std::string_view key, std::s
   for (const Listed& listed : stores_) {
     if (listed.spec.name != schema) continue;
     const Store store(files_, listed.folder);
-    const StoredColumn keys = store.column(key);
-    const StoredColumn values = store.column(value);
-    const bool is_whole = store.read_rows(all_rows, [&](const std::uint8_t* row, std::size_t count) {
+    const BitField keys = store.field_of(key);
+    const BitField values = store.field_of(value);
+    const bool is_whole = store.read_rows(all_rows, 1, [&](const std::uint8_t* row, std::size_t count) {
       for (; count > 0; --count, row += store.row_size()) visit(keys.value_in(row), values.value_in(row));
     });
     if (!is_whole) throw Malformed(fmt::format("the {} table is cut short", schema));

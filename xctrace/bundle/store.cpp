@@ -6,6 +6,8 @@
 #include <pugixml.hpp>
 
 #include "base/error.h"
+#include "base/parallel.h"
+#include "xctrace/bundle/read_ahead.h"
 #include "xctrace/limits.h"
 
 namespace corr::xctrace {
@@ -102,9 +104,7 @@ void Store::place_in_topology(std::uint64_t descriptor_type,
   std::uint32_t first_bit = 0;
   for (const auto& [name, bits] : parts) {
     for (std::size_t index = 0; index < columns_.size(); ++index) {
-      if (topology_fields[index] != name) continue;
-      columns_[index].first_bit = first_bit;
-      columns_[index].bits = bits;
+      if (topology_fields[index] == name) columns_[index].field = {first_bit, bits};
     }
     first_bit += bits;
   }
@@ -113,9 +113,8 @@ void Store::place_in_topology(std::uint64_t descriptor_type,
 
 void Store::append_field(std::string_view mnemonic, std::uint32_t size) {
   const auto column = std::ranges::find(columns_, mnemonic, &StoredColumn::mnemonic);
-  if (column != columns_.end() && column->bits == 0) {
-    column->first_bit = static_cast<std::uint32_t>(row_size_ * 8);
-    column->bits = size * 8;
+  if (column != columns_.end() && column->field.bits == 0) {
+    column->field = {static_cast<std::uint32_t>(row_size_ * 8), size * 8};
   }
   row_size_ += size;
 }
@@ -149,13 +148,13 @@ void Store::place_without_descriptor(const std::vector<std::string>& topology_fi
   for (const StoredColumn& column : columns_) {
     const bool is_wide =
         column.type == "TimeSampleWeight" || column.type == "ThreadName" || column.type == "KDebugArgument";
-    if (column.bits == 0) append_field(column.mnemonic, is_wide ? 8 : 4);
+    if (column.field.bits == 0) append_field(column.mnemonic, is_wide ? 8 : 4);
   }
 }
 
-StoredColumn Store::column(std::string_view mnemonic) const {
+BitField Store::field_of(std::string_view mnemonic) const {
   const auto found = std::ranges::find(columns_, mnemonic, &StoredColumn::mnemonic);
-  return found == columns_.end() ? StoredColumn() : *found;
+  return found == columns_.end() ? BitField() : found->field;
 }
 
 std::uint64_t Store::first_row_position(Bytes header) const {
@@ -170,7 +169,7 @@ std::uint64_t Store::first_row_position(Bytes header) const {
   return position;
 }
 
-bool Store::read_rows(std::uint64_t most, const RowsConsumer& consume) const {
+bool Store::read_rows(std::uint64_t most, unsigned jobs, const RowsConsumer& consume) const {
   std::uint64_t wanted = std::min(most, row_count_.value_or(most));
   if (wanted == 0) return true;
   const bool wants_all = wanted == row_count_;
@@ -181,7 +180,7 @@ bool Store::read_rows(std::uint64_t most, const RowsConsumer& consume) const {
     return std::string_view(pending).substr(row * row_size_, row_size_).find_first_not_of('\0') ==
            std::string::npos;
   };
-  files_.stream(folder_ + "/bulkstore", [&](Bytes piece) {
+  const auto take = [&](Bytes piece) {
     // Reading on through the padding reaches the checksum, the only sign of some corruption.
     if (wanted == 0) return wants_all && (padding += piece.size()) < limits::padding;
     pending += as_text(piece);
@@ -202,7 +201,14 @@ bool Store::read_rows(std::uint64_t most, const RowsConsumer& consume) const {
     pending.erase(0, count * row_size_);
     wanted -= count;
     return true;
-  });
+  };
+  const std::string path = folder_ + "/bulkstore";
+  constexpr std::uint64_t worth_a_thread = 128 << 10;
+  if (wants_all && effective_jobs(jobs) > 1 && files_.stored_size(path) > worth_a_thread) {
+    stream_with_read_ahead(files_, path, take);
+  } else {
+    files_.stream(path, take);
+  }
   return wanted == 0 || (!row_count_ && to_skip == 0 && pending.empty());
 }
 

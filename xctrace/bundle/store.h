@@ -11,9 +11,8 @@
 
 namespace corr::xctrace {
 
-struct StoredColumn {
-  std::string mnemonic;
-  std::string type;  // The middle of its engineering type: "Thread" for XRThreadTypeID.
+// Where a column lies in a row.
+struct BitField {
   std::uint32_t first_bit = 0;
   std::uint32_t bits = 0;  // 0 if the rows do not hold it.
 
@@ -26,6 +25,12 @@ struct StoredColumn {
     const std::uint64_t value = ByteCursor({row + first_bit / 8, 8}).u64() >> first_bit % 8 & mask;
     return value == mask ? no_value : value;
   }
+};
+
+struct StoredColumn {
+  std::string mnemonic;
+  std::string type;  // The middle of its engineering type: "Thread" for XRThreadTypeID.
+  BitField field;
 };
 
 // "Thread" for XRThreadTypeID.
@@ -46,13 +51,13 @@ class Store {
   Store(const BundleFiles& files, std::string folder);
 
   const std::vector<StoredColumn>& columns() const { return columns_; }
-  StoredColumn column(std::string_view mnemonic) const;  // One that holds no value if there is none.
+  BitField field_of(std::string_view mnemonic) const;  // One that holds no value if there is none.
   std::size_t row_size() const { return row_size_; }
   std::optional<std::uint64_t> row_count() const { return row_count_; }
 
   // Reads up to `most` rows. False if the file ends before its last row; those before are good. After
   // Malformed, none is.
-  bool read_rows(std::uint64_t most, const RowsConsumer& consume) const;
+  bool read_rows(std::uint64_t most, unsigned jobs, const RowsConsumer& consume) const;
 
  private:
   void append_field(std::string_view mnemonic, std::uint32_t size);

@@ -143,19 +143,26 @@ class ZipFiles final : public BundleFiles {
     }
   }
 
+  // The lock is not held while `consume` runs, which may wait for another thread that reads this zip.
   void stream_stored(const std::string& path, const Consumer& consume) const override {
-    const std::scoped_lock lock(mutex_);
     const auto fail = [&](const char* cause) {
       throw Malformed(fmt::format("{} cannot be unzipped ({})", path, to_lower(cause)));
     };
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-        zip_fopen_index(archive_.get(), entries_.at(top_ + path).index, 0), &zip_fclose);
-    if (!file) fail(zip_strerror(archive_.get()));
+    const auto close = [&](zip_file_t* file) {
+      const std::scoped_lock lock(mutex_);
+      zip_fclose(file);
+    };
+    std::unique_ptr<zip_file_t, decltype(close)> file(nullptr, close);
     std::vector<std::uint8_t> buffer(std::size_t{64} << 10);
-    while (const zip_int64_t got = zip_fread(file.get(), buffer.data(), buffer.size())) {
+    const auto read_piece = [&] {
+      const std::scoped_lock lock(mutex_);
+      if (!file) file.reset(zip_fopen_index(archive_.get(), entries_.at(top_ + path).index, 0));
+      if (!file) fail(zip_strerror(archive_.get()));
+      const zip_int64_t got = zip_fread(file.get(), buffer.data(), buffer.size());
       if (got < 0) fail(zip_file_strerror(file.get()));
-      if (!consume(Bytes(buffer).first(static_cast<std::size_t>(got)))) return;
-    }
+      return Bytes(buffer).first(static_cast<std::size_t>(got));
+    };
+    for (Bytes piece = read_piece(); !piece.empty() && consume(piece);) piece = read_piece();
   }
 
   ZipInput input_;

@@ -1,12 +1,8 @@
 #include "xctrace/xml/cell_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "xctrace/limits.h"
 
@@ -15,23 +11,20 @@ namespace {
 
 constexpr Cell broken_cell{CellKind::broken};
 
-std::uint64_t parse_id(const char* text) {
-  std::uint64_t id = 0;
-  for (; *text >= '0' && *text <= '9'; ++text) {
-    id = id * 10 + static_cast<unsigned>(*text - '0');
-    if (id > limits::xml_id)
-      throw Malformed(fmt::format("an id is larger than the limit of {}", limits::xml_id));
-  }
-  return id;
-}
-
 Cell first_of(std::span<const Cell> parts, CellKind kind) {
   const auto found = std::ranges::find(parts, kind, &Cell::kind);
   return found == parts.end() ? Cell() : *found;
 }
 
-std::string_view label_of(pugi::xml_node element) {
-  return element.attribute("fmt").value();
+std::string label_of(const Element& element) {
+  return element.attribute("fmt");
+}
+
+bool has_child(const Element& element, std::string_view tag) {
+  for (const Element* child = &element + 1; child < &element + element.size; child += child->size) {
+    if (child->tag() == tag) return true;
+  }
+  return false;
 }
 
 CoreKind core_kind_in(std::string_view label) {
@@ -50,61 +43,33 @@ std::string thread_name_in(std::string_view label, std::uint64_t tid) {
 
 }  // namespace
 
-void CellReader::define(std::uint64_t id, Cell cell) {
-  if (id > kinds_by_id_.size() + limits::nesting) {
-    outliers_[id] = cell;
-    return;
-  }
-  while (id >= kinds_by_id_.size()) {
-    kinds_by_id_.push_back(CellKind::broken);
-    values_by_id_.push_back(0);
-  }
-  kinds_by_id_[id] = cell.kind;
-  values_by_id_[id] = cell.value;
-}
-
-Cell CellReader::defined(std::uint64_t id) const {
-  if (id < kinds_by_id_.size() && kinds_by_id_[id] != CellKind::broken)
-    return {kinds_by_id_[id], values_by_id_[id]};
-  const auto found = outliers_.find(id);
-  return found == outliers_.end() ? broken_cell : found->second;
-}
-
-std::span<const Cell> CellReader::read_row(pugi::xml_node row) {
+std::span<const Cell> CellReader::read_row(std::span<const Element> rest) {
   cells_.clear();
-  for (pugi::xml_node child = row.first_child(); child; child = child.next_sibling()) {
-    if (child.type() == pugi::node_element) cells_.push_back(read(child, 0));
-  }
+  end_ = rest.data() + rest.size();
+  for (std::size_t child = 1; child < rest.front().size; child += rest[child].size)
+    cells_.push_back(read(rest[child]));
   return cells_;
 }
 
-Cell CellReader::read(pugi::xml_node element, unsigned depth) {
-  for (pugi::xml_attribute attribute = element.first_attribute(); attribute;
-       attribute = attribute.next_attribute()) {
-    const char* name = attribute.name();
-    if (name[0] == 'r' && std::strcmp(name, "ref") == 0) return defined(parse_id(attribute.value()));
-    if (name[0] == 'i' && std::strcmp(name, "id") == 0) {
-      const Cell cell = read_new(element, depth);
-      define(parse_id(attribute.value()), cell);
-      return cell;
-    }
-  }
-  return read_new(element, depth);
+Cell CellReader::read(const Element& element) {
+  constexpr std::ptrdiff_t lookahead = 32;
+  if (end_ - &element > lookahead) definitions_.prefetch((&element)[lookahead].id);
+  if (element.link == Element::Link::refers) return definitions_.find(element.id);
+  const Cell cell = read_new(element);
+  if (element.link == Element::Link::defines) definitions_.define(element.id, cell);
+  return cell;
 }
 
-Cell CellReader::read_new(pugi::xml_node element, unsigned depth) {
-  if (depth > limits::nesting) {
-    throw Malformed(fmt::format("elements are nested deeper than the limit of {}", limits::nesting));
-  }
+Cell CellReader::read_new(const Element& element) {
   const std::size_t first_part = cells_.size();
   bool is_broken = false;
-  for (pugi::xml_node child = element.first_child(); child; child = child.next_sibling()) {
-    const Cell part = read(child, depth + 1);
+  for (const Element* child = &element + 1; child < &element + element.size; child += child->size) {
+    const Cell part = read(*child);
     is_broken |= part.kind == CellKind::broken;
     if (part.kind != CellKind::absent) cells_.push_back(part);
   }
   const std::span<const Cell> parts = std::span(cells_).subspan(first_part);
-  const std::string_view tag = element.name();
+  const std::string_view tag = element.tag();
   Cell cell;
   if (is_broken) {
     cell = broken_cell;
@@ -113,12 +78,12 @@ Cell CellReader::read_new(pugi::xml_node element, unsigned depth) {
   } else if (tag == "binary") {
     cell = read_binary(element);
   } else if (tag == "source") {
-    cell = {CellKind::source, std::uint64_t{element.attribute("line").as_uint()} << 32 |
+    cell = {CellKind::source, parse_unsigned(element.attribute("line")).value_or(0) << 32 |
                                   first_of(parts, CellKind::text).index_if(CellKind::text)};
   } else if (parts.empty()) {
     cell = read_text(element, tag);
   } else if (tag == "process") {
-    const std::string_view label = label_of(element);
+    const std::string label = label_of(element);
     cell = {CellKind::process, first_of(parts, CellKind::number).value << 32 |
                                    values_.add_text(label.substr(0, label.rfind(" ("))).value};
   } else {
@@ -129,16 +94,16 @@ Cell CellReader::read_new(pugi::xml_node element, unsigned depth) {
 }
 
 // Numbers come from the text, never from `fmt`, which follows the locale.
-Cell CellReader::read_text(pugi::xml_node element, std::string_view tag) {
-  const std::string_view text = trim(element.child_value());
+Cell CellReader::read_text(const Element& element, std::string_view tag) {
+  const std::string_view text = element.raw_text();
   if (tag == "text-addresses" || tag == "pmc-events") return read_list(text);
-  if (text.empty()) return element.attribute("addr") ? read_frame(element, {}) : Cell();
+  if (text.empty()) return element.attribute("addr").empty() ? Cell() : read_frame(element, {});
   std::uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size() || tag == "string" || tag == "path") {
     const bool must_be_number =
         tag.ends_with("-time") || tag.ends_with("weight") || tag == "pmc-event" || tag == "text-address";
-    return must_be_number ? broken_cell : values_.add_text(text);
+    return must_be_number ? broken_cell : values_.add_text(element.text());
   }
   if (tag == "core" && number < value_of(CoreId::none)) {
     const CoreKind kind = core_kind_in(label_of(element));
@@ -158,13 +123,13 @@ Cell CellReader::read_list(std::string_view text) {
   return values_.add_list(numbers_);
 }
 
-Cell CellReader::read_binary(pugi::xml_node element) {
-  const auto load_address = parse_hex(element.attribute("load-addr").value());
+Cell CellReader::read_binary(const Element& element) {
+  const auto load_address = parse_hex(element.attribute("load-addr"));
   if (!load_address) return {};
-  const std::string_view path = element.attribute("path").value();
-  values_.binaries.push_back({std::string(path.empty() ? element.attribute("name").value() : path),
-                              plain_uuid(element.attribute("UUID").value()),
-                              element.attribute("arch").value(), *load_address});
+  const std::string path = element.attribute("path");
+  values_.binaries.push_back({path.empty() ? element.attribute("name") : path,
+                              plain_uuid(element.attribute("UUID")), element.attribute("arch"),
+                              *load_address});
   return {CellKind::binary, values_.binaries.size() - 1};
 }
 
@@ -174,21 +139,21 @@ Index CellReader::function_named(std::string_view name) {
   return static_cast<Index>(values_.add_text(name).value);
 }
 
-Cell CellReader::read_frame(pugi::xml_node element, std::span<const Cell> parts) {
-  const auto address = parse_hex(element.attribute("addr").value());
-  if (!address) return {CellKind::unknown, values_.add_text(element.name()).value};
+Cell CellReader::read_frame(const Element& element, std::span<const Cell> parts) {
+  const auto address = parse_hex(element.attribute("addr"));
+  if (!address) return {CellKind::unknown, values_.add_text(element.tag()).value};
   if (*address == 0) return {};
   const Cell source = first_of(parts, CellKind::source);
   values_.frames.push_back({.address = *address,
                             .binary = first_of(parts, CellKind::binary).index_if(CellKind::binary),
-                            .function = function_named(element.attribute("name").value()),
+                            .function = function_named(element.attribute("name")),
                             .file = source.index_if(CellKind::source),
                             .line = static_cast<std::uint32_t>(source.value >> 32),
-                            .is_inlined = element.attribute("inlined").as_bool()});
+                            .is_inlined = element.attribute("inlined") == "true"});
   return {CellKind::frame, values_.frames.size() - 1};
 }
 
-Cell CellReader::read_thread(pugi::xml_node element, std::span<const Cell> parts) {
+Cell CellReader::read_thread(const Element& element, std::span<const Cell> parts) {
   Thread thread;
   if (const Cell tid = first_of(parts, CellKind::number); tid.is_number()) thread.tid = tid.value;
   thread.name = thread_name_in(label_of(element), thread.tid.value_or(0));
@@ -200,19 +165,19 @@ Cell CellReader::read_thread(pugi::xml_node element, std::span<const Cell> parts
 }
 
 // Stacks are known by what they hold rather than by their tag, which has changed between releases.
-Cell CellReader::read_stack(pugi::xml_node element, std::string_view tag, std::span<const Cell> parts) {
+Cell CellReader::read_stack(const Element& element, std::string_view tag, std::span<const Cell> parts) {
   frames_.clear();
   for (const Cell& part : parts) {
     if (part.kind == CellKind::frame) frames_.push_back(static_cast<Index>(part.value));
   }
   if (!frames_.empty())
     return values_.add_frames(frames_, tag == "backtrace" ? StackForm::frames : StackForm::tagged_frames);
-  if (element.attribute("addr")) return read_frame(element, parts);
+  if (!element.attribute("addr").empty()) return read_frame(element, parts);
   if (const Cell inner = first_of(parts, CellKind::backtrace); inner.kind == CellKind::backtrace)
     return inner;
 
   // A raw stack has its PC apart, as the first number in it.
-  const bool is_raw_stack = element.child("text-address");
+  const bool is_raw_stack = has_child(element, "text-address");
   numbers_.clear();
   if (is_raw_stack) numbers_.push_back(first_of(parts, CellKind::number).value);
   if (is_raw_stack && numbers_.front() == 0) return {};
@@ -229,7 +194,7 @@ Cell CellReader::read_stack(pugi::xml_node element, std::string_view tag, std::s
   }
   const Cell stack = values_.add_addresses(numbers_, is_raw_stack ? StackForm::raw : StackForm::addresses);
   if (!is_raw_stack && stack.kind == CellKind::backtrace) {
-    const std::string_view label = label_of(element);
+    const std::string label = label_of(element);
     values_.backtraces.back().leaf_function = function_named(label.substr(0, label.find(" ← ")));
   }
   return stack;

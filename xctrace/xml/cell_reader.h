@@ -2,13 +2,11 @@
 // element with a `ref`.
 #pragma once
 
-#include <tsl/robin_map.h>
-
-#include <deque>
-#include <pugixml.hpp>
 #include <vector>
 
 #include "xctrace/values.h"
+#include "xctrace/xml/definitions.h"
+#include "xctrace/xml/row_scanner.h"
 
 namespace corr::xctrace {
 
@@ -17,33 +15,27 @@ class CellReader {
  public:
   explicit CellReader(Values& values) : values_(values) {}
 
-  // Valid until the next call.
-  std::span<const Cell> read_row(pugi::xml_node row);
+  // `rest` is a scanned list from the row onwards. The result is valid until the next call.
+  std::span<const Cell> read_row(std::span<const Element> rest);
 
  private:
-  Cell read(pugi::xml_node element, unsigned depth);
-  Cell read_new(pugi::xml_node element, unsigned depth);
-  Cell read_text(pugi::xml_node element, std::string_view tag);
+  // The descendants of an element follow it in memory.
+  Cell read(const Element& element);
+  Cell read_new(const Element& element);
+  Cell read_text(const Element& element, std::string_view tag);
   Cell read_list(std::string_view text);
-  Cell read_binary(pugi::xml_node element);
-  Cell read_frame(pugi::xml_node element, std::span<const Cell> parts);
-  Cell read_thread(pugi::xml_node element, std::span<const Cell> parts);
-  Cell read_stack(pugi::xml_node element, std::string_view tag, std::span<const Cell> parts);
+  Cell read_binary(const Element& element);
+  Cell read_frame(const Element& element, std::span<const Cell> parts);
+  Cell read_thread(const Element& element, std::span<const Cell> parts);
+  Cell read_stack(const Element& element, std::string_view tag, std::span<const Cell> parts);
   Index function_named(std::string_view name);
-
-  // A redefinition overwrites, which suits ids that restart in each node as well as those that do not.
-  void define(std::uint64_t id, Cell cell);
-  Cell defined(std::uint64_t id) const;
 
   Values& values_;
   std::vector<Cell> cells_;  // The row's, then the parts of each element being read.
   std::vector<std::uint64_t> numbers_;
   std::vector<Index> frames_;
-
-  // Ids count up from 1. Keeping kinds apart from values saves the padding of a Cell.
-  std::vector<CellKind> kinds_by_id_;
-  std::deque<std::uint64_t> values_by_id_;
-  tsl::robin_map<std::uint64_t, Cell, MixingHash> outliers_;
+  Definitions definitions_;
+  const Element* end_ = nullptr;  // Of the list being read.
 };
 
 }  // namespace corr::xctrace

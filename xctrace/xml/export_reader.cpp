@@ -17,16 +17,13 @@
 namespace corr::xctrace {
 namespace {
 
-struct ParsedPiece {
+struct ScannedPiece {
   Piece piece;
-  pugi::xml_document document;
-  pugi::xml_parse_result result;
+  std::vector<Element> elements;
+  std::optional<ScanProblem> problem;
 
-  void parse() {
-    if (piece.kind != Piece::Kind::xml) return;
-    constexpr unsigned flags =
-        pugi::parse_fragment | pugi::parse_escapes | pugi::parse_cdata | pugi::parse_embed_pcdata;
-    result = document.load_buffer_inplace(piece.text.data(), piece.text.size(), flags, pugi::encoding_utf8);
+  void scan() {
+    if (piece.kind == Piece::Kind::rows) problem = scan_rows(piece.text, elements);
   }
 };
 
@@ -66,22 +63,22 @@ class ExportReader::FileReader {
   FileReader(ExportReader& owner, const InputFile& file, const std::optional<Request>& request)
       : owner_(owner), capture_(owner.capture_), file_(file), request_(request), cells_(capture_.values) {}
 
-  // While one batch of pieces is decoded, in order, the next is parsed and the one after that is cut.
+  // While one batch of pieces is decoded, in order, the next is scanned and the one after that is cut.
   void read() {
     const unsigned jobs =
         file_.size() < limits::mebibyte ? 1 : std::min(effective_jobs(owner_.options_.jobs), 4U);
     const std::size_t batch_size = jobs == 1 ? 1 : 8;
-    std::array<std::vector<ParsedPiece>, 3> batches;
-    for (auto& batch : batches) batch = std::vector<ParsedPiece>(batch_size);
+    std::array<std::vector<ScannedPiece>, 3> batches;
+    for (auto& batch : batches) batch = std::vector<ScannedPiece>(batch_size);
     Splitter splitter(file_);
     for (std::size_t step = 0; !is_finished_; ++step) {
       parallel_for(2 + batch_size, jobs, [&](std::size_t task) {
         if (task == 0) {
           if (step >= 2) decode(batches[(step + 1) % 3]);
         } else if (task == 1) {
-          for (ParsedPiece& parsed : batches[step % 3]) splitter.next(parsed.piece);
+          for (ScannedPiece& scanned : batches[step % 3]) splitter.next(scanned.piece);
         } else {
-          batches[(step + 2) % 3][task - 2].parse();
+          batches[(step + 2) % 3][task - 2].scan();
         }
       });
       if (step * batch_size % 8 == 0)
@@ -94,40 +91,42 @@ class ExportReader::FileReader {
   }
 
  private:
-  void decode(std::vector<ParsedPiece>& batch) {
-    for (auto parsed = batch.begin(); parsed != batch.end() && !is_finished_; ++parsed) {
-      if (parsed->piece.kind == Piece::Kind::xml) {
-        decode(*parsed);
-      } else {
-        is_finished_ = true;
-        if (parsed->piece.kind == Piece::Kind::damage) report_damage("truncated", parsed->piece.text);
+  void decode(std::vector<ScannedPiece>& batch) {
+    for (auto scanned = batch.begin(); scanned != batch.end() && !is_finished_; ++scanned) {
+      Piece& piece = scanned->piece;
+      capture_.values.allow_for(piece.text.size());
+      switch (piece.kind) {
+        case Piece::Kind::rows: decode_rows(*scanned); break;
+        case Piece::Kind::element: parse_element(piece); break;
+        case Piece::Kind::damage: report_damage("truncated", piece.text); break;
+        case Piece::Kind::end: is_finished_ = true;
       }
     }
   }
 
-  void decode(const ParsedPiece& parsed) {
-    capture_.values.allow_for(parsed.piece.text.size());
-    // After an error the tree holds what came before it, and its last element may be incomplete.
-    const pugi::xml_node end = parsed.result ? pugi::xml_node() : parsed.document.last_child();
-    for (pugi::xml_node element = parsed.document.first_child(); element != end;
-         element = element.next_sibling()) {
-      decode(element);
+  void decode_rows(const ScannedPiece& scanned) {
+    for (std::span rest(scanned.elements); !rest.empty(); rest = rest.subspan(rest.front().size)) {
+      if (rest.front().tag() != "row") continue;
+      if (table_ == nullptr && in_node_) start_table_without_schema();
+      const std::span<const Cell> cells = cells_.read_row(rest);
+      if (table_ != nullptr) table_->add_row(cells, capture_.values);
     }
-    if (parsed.result) return;
-    is_finished_ = true;
-    report_damage("malformed_xml",
-                  fmt::format("its XML is broken near byte {} ({})",
-                              parsed.piece.offset + static_cast<std::uint64_t>(parsed.result.offset),
-                              to_lower(parsed.result.description())));
+    if (!scanned.problem) return;
+    if (scanned.problem->is_past_limit) throw Malformed(scanned.problem->cause);
+    report_broken_xml(scanned.piece.offset + scanned.problem->offset, scanned.problem->cause);
   }
 
-  void decode(pugi::xml_node element) {
+  void parse_element(Piece& piece) {
+    pugi::xml_document document;
+    const pugi::xml_parse_result result = document.load_buffer_inplace(
+        piece.text.data(), piece.text.size(), pugi::parse_escapes | pugi::parse_cdata, pugi::encoding_utf8);
+    if (!result) {
+      return report_broken_xml(piece.offset + static_cast<std::uint64_t>(result.offset),
+                               to_lower(result.description()));
+    }
+    const pugi::xml_node element = document.document_element();
     const std::string_view tag = element.name();
-    if (tag == "row") {
-      if (table_ == nullptr && in_node_) start_table_without_schema();
-      const std::span<const Cell> cells = cells_.read_row(element);
-      if (table_ != nullptr) table_->add_row(cells, capture_.values);
-    } else if (tag == "schema" && in_node_) {
+    if (tag == "schema" && in_node_) {
       read_schema(element);
     } else if (tag == "node") {
       xpath_ = element.attribute("xpath").value();
@@ -219,7 +218,12 @@ class ExportReader::FileReader {
     table_->position = number_in_xpath(xpath_, "table[");
   }
 
+  void report_broken_xml(std::uint64_t offset, std::string_view cause) {
+    report_damage("malformed_xml", fmt::format("its XML is broken near byte {} ({})", offset, cause));
+  }
+
   void report_damage(std::string_view code, std::string_view cause) {
+    is_finished_ = true;
     capture_.diagnostics.add(Severity::damage, code,
                              fmt::format("{}: {}, so only the rows before that are counted; export it again",
                                          file_name_of(file_.name()), cause));

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "base/error.h"
 #include "base/unicode.h"
 #include "xctrace/limits.h"
@@ -11,19 +9,30 @@
 namespace corr::xctrace {
 namespace {
 
-// Small enough for a piece and its tree to stay in the cache.
+// Small enough for a piece and its elements to stay in the cache.
 constexpr std::size_t piece_size = std::size_t{128} << 10;
 constexpr std::size_t npos = std::string_view::npos;
 
-// string_view::find stops at every '<', which is most of the time spent on an export.
-std::size_t find_text(std::string_view text, std::string_view part) {
-  const void* found = memmem(text.data(), text.size(), part.data(), part.size());
-  return found == nullptr ? npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
-}
-
-std::size_t find_comment_or_cdata(std::string_view text) {
-  for (std::size_t mark = text.find('!', 1); mark != npos; mark = text.find('!', mark + 1)) {
-    if (text[mark - 1] == '<') return mark - 1;
+// Where a node ends, or a comment, CDATA section or processing instruction starts. Every byte of an export
+// passes through here, so blocks are first tested in a loop that compilers turn into vector instructions.
+std::size_t find_end_of_plain_rows(std::string_view text) {
+  constexpr std::size_t block = 128;
+  for (std::size_t start = 0; start < text.size(); start += block) {
+    if (start + block + 2 <= text.size()) {
+      const char* at = text.data() + start;
+      std::uint8_t hits = 0;
+      for (std::size_t i = 0; i < block; ++i) {
+        const auto is = [&](std::size_t ahead, char letter) {
+          return static_cast<std::uint8_t>(at[i + ahead] == letter);
+        };
+        hits |= is(0, '<') & (is(1, '!') | is(1, '?') | (is(1, '/') & is(2, 'n')));
+      }
+      if (hits == 0) continue;
+    }
+    for (std::size_t at = text.find('<', start); at < start + block; at = text.find('<', at + 1)) {
+      const std::string_view tag = text.substr(at);
+      if (tag.starts_with("<!") || tag.starts_with("<?") || tag.starts_with("</node")) return at;
+    }
   }
   return npos;
 }
@@ -104,8 +113,7 @@ std::size_t Splitter::end_of_element(const std::string& name, std::size_t after_
 std::size_t Splitter::end_of_rows() {
   if (rest().size() < piece_size / 2) read_more();
   std::string_view rows = rest();
-  rows = rows.substr(0, find_comment_or_cdata(rows));
-  rows = rows.substr(0, find_text(rows, "</node"));
+  rows = rows.substr(0, find_end_of_plain_rows(rows));
   constexpr std::string_view closing = "</row>";
   const std::size_t last = rows.rfind(closing);
   return last == npos ? npos : last + closing.size();
@@ -121,8 +129,8 @@ bool Splitter::skip_to_markup() {
   return true;
 }
 
-void Splitter::take(Piece& piece, std::size_t size) {
-  piece.kind = Piece::Kind::xml;
+void Splitter::take(Piece& piece, Piece::Kind kind, std::size_t size) {
+  piece.kind = kind;
   piece.offset = buffer_offset_ + consumed_;
   piece.text.assign(rest().substr(0, size));
   consumed_ += size;
@@ -145,10 +153,11 @@ void Splitter::next(Piece& piece) {
     if (name == "row" || name == "schema" || name == "trace-toc" || name == "info") {
       std::size_t end = name == "row" ? end_of_rows() : npos;
       if (end == npos) end = end_of_element(name, tag_end);
-      return end == npos ? finish(piece, true) : take(piece, end);
+      return end == npos ? finish(piece, true)
+                         : take(piece, name == "row" ? Piece::Kind::rows : Piece::Kind::element, end);
     }
     if (name == "node") {
-      take(piece, tag_end);
+      take(piece, Piece::Kind::element, tag_end);
       if (!is_empty) piece.text.insert(tag_end - 1, "/");
       return;
     }

@@ -16,8 +16,9 @@ namespace corr::xctrace {
 struct Piece {
   enum class Kind {
     end,
-    xml,  // Whole elements: a node's opening tag made empty, a schema, rows, a table of contents or <info>.
-    damage,  // The text says why the file can be read no further.
+    rows,     // One or more whole rows.
+    element,  // A node's opening tag made empty, a schema, a table of contents or <info>.
+    damage,   // The text says why the file can be read no further.
   };
 
   Kind kind = Kind::end;
@@ -46,7 +47,7 @@ class Splitter {
   std::size_t end_of_element(const std::string& name, std::size_t after_opening);
   std::size_t end_of_rows();
   bool skip_to_markup();
-  void take(Piece& piece, std::size_t size);
+  void take(Piece& piece, Piece::Kind kind, std::size_t size);
   void finish(Piece& piece, bool is_cut);
 
   InputFile file_;
