@@ -205,7 +205,8 @@ TEST_CASE("with no binaries, packets are still counted and the binaries are name
     figures += fmt::format("{}={} ", statistic.name, statistic.value);
   }
   CHECK(contains(figures,
-                 "gaps=1 instructions=0 PSB=1 PSBEND=1 TNT=2 TIP=1 TIP.PGE=1 TIP.PGD=1 TSC=1 MODE.Exec=1"));
+                 "decoded_percent=0 gaps=1 instructions=0 PSB=1 PSBEND=1 TNT=2 TIP=1 TIP.PGE=1 TIP.PGD=1 "
+                 "TSC=1 MODE.Exec=1"));
 }
 
 }  // namespace

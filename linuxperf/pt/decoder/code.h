@@ -3,6 +3,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <array>
 #include <memory>
 
 #include "linuxperf/pt/decoder/block.h"
@@ -53,6 +54,8 @@ struct ImageNeeded {
   ImageId image = ImageId::none;
 };
 
+class Context;
+
 // One thread's view of the cache, free of locks once it has seen a block.
 class BlockFinder {
  public:
@@ -66,12 +69,22 @@ class BlockFinder {
 
   bool has_code(ImageId image, std::uint64_t offset);
 
+  // The block last found at an address, which holds for one generation of one stream's mappings.
+  struct Recent {
+    const Context* context = nullptr;
+    std::uint64_t generation = 0;
+    std::uint64_t address = 0;
+    const Block* block = nullptr;
+  };
+  Recent& recent(std::uint64_t address) { return recent_[(address ^ address >> 11) % recent_.size()]; }
+
  private:
   const Block* find_new(const BlockKey& key);
 
   CodeCache& cache_;
   Binaries* binaries_;
   tsl::robin_map<BlockKey, const Block*, BlockKey::Hash> known_;
+  std::array<Recent, 2048> recent_;
 };
 
 }  // namespace corr::linuxperf::pt

@@ -28,7 +28,8 @@ class Context {
   bool switch_is_due() const { return next_switch_ != no_time && time_ >= next_switch_; }
 
   const TraceConfig& config() const { return config_; }
-  Nanoseconds time() const { return time_; }  // That of the last timing packet, so it lags.
+  Nanoseconds time() const { return time_; }                // That of the last timing packet, so it lags.
+  std::uint64_t generation() const { return generation_; }  // Changes whenever the mappings may have.
   const Task& task() const { return task_; }
   CoreId core() const {
     return static_cast<CoreId>(std::min<std::uint32_t>(stream_.cpu, value_of(CoreId::none)));

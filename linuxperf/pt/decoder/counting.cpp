@@ -10,16 +10,20 @@ namespace {
 class BlockTable {
  public:
   // The position in `counts` of the one with the same key, which is added if it is new.
-  std::uint32_t position_of(const BlockCount& wanted) {
-    const std::uint32_t block = wanted.run.block->index;
-    if (block >= latest_.size()) latest_.resize(block + 1, absent);
-    std::uint32_t& position = latest_[block];
-    if (position == absent || key_of(counts[position]) != key_of(wanted)) position = find_or_add(wanted);
-    return position;
+  std::uint32_t position_of(const Run& run, const Task& task, StackId stack, CoreId core) {
+    if (run.block->index < latest_.size() && latest_[run.block->index] != absent) {
+      const std::uint32_t position = latest_[run.block->index];
+      const BlockCount& known = counts[position];
+      if (known.run.address == run.address && known.task.tid == task.tid &&
+          known.task.process == task.process && known.stack == stack && known.core == core) {
+        return position;
+      }
+    }
+    return find_or_add({run, task, stack, core});
   }
 
   void add(const BlockCount& count) {
-    const std::uint32_t position = position_of(count);
+    const std::uint32_t position = position_of(count.run, count.task, count.stack, count.core);
     counts[position].executions += count.executions;
     counts[position].cycles += count.cycles;
   }
@@ -40,11 +44,13 @@ class BlockTable {
     return {count.run.block, count.run.address, count.task.tid, count.task.process, count.stack, count.core};
   }
 
-  std::uint32_t find_or_add(const BlockCount& wanted) {
+  [[gnu::noinline]] std::uint32_t find_or_add(const BlockCount& wanted) {
     const auto [entry, is_new] =
         positions_.try_emplace(key_of(wanted), static_cast<std::uint32_t>(counts.size()));
     if (is_new) counts.push_back({wanted.run, wanted.task, wanted.stack, wanted.core});
-    return entry->second;
+    const std::uint32_t block = wanted.run.block->index;
+    if (block >= latest_.size()) latest_.resize(block + 1, absent);
+    return latest_[block] = entry->second;
   }
 
   std::vector<std::uint32_t> latest_;  // By block. A block nearly always runs again for the same thread.
@@ -93,7 +99,7 @@ class BlockCounter : public FlowListener {
  protected:
   void count(const Context& context, const Run& run, StackId stack) {
     if (has_range_ && (context.time() < options_.from || context.time() >= options_.to)) return stop_timing();
-    const std::uint32_t position = table.position_of({run, context.task(), stack, context.core()});
+    const std::uint32_t position = table.position_of(run, context.task(), stack, context.core());
     ++table.counts[position].executions;
     if (options_.cycles && untimed_.size() < max_untimed) untimed_.push_back(position);
   }

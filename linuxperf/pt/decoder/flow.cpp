@@ -67,10 +67,19 @@ void FlowDecoder::run_to_end() {
   while (step()) continue;
 }
 
-inline const Block* FlowDecoder::block_at(std::uint64_t address, std::uint8_t limit) {
+const Block* FlowDecoder::block_at(std::uint64_t address, std::uint8_t limit) {
   const Location location = context_.locate(address);
   if (location.image == ImageId::none) return nullptr;
   return blocks_.find({value_of(location.offset), location.image, mode_, limit});
+}
+
+inline const Block* FlowDecoder::whole_block_at(std::uint64_t address) {
+  BlockFinder::Recent& recent = blocks_.recent(address);
+  if (recent.address != address || recent.generation != context_.generation() ||
+      recent.context != &context_ || recent.block == nullptr || recent.block->mode != mode_) {
+    recent = {&context_, context_.generation(), address, block_at(address, BlockKey::longest)};
+  }
+  return recent.block;
 }
 
 // Fills path_ from ip_ up to the goal, or to a block that needs a packet. False after reporting a gap.
@@ -79,7 +88,7 @@ bool FlowDecoder::walk(const Goal& is_goal) {
   path_.clear();
   std::uint64_t address = ip_;
   while (path_.size() < max_blocks_without_packet) {
-    const Run run{block_at(address), address};
+    const Run run{whole_block_at(address), address};
     if (run.block == nullptr) {
       lose_code(address);
       return false;

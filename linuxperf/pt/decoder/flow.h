@@ -57,7 +57,8 @@ class FlowDecoder {
   };
 
   // flow.cpp: walking the code.
-  const Block* block_at(std::uint64_t address, std::uint8_t limit = BlockKey::longest);
+  const Block* block_at(std::uint64_t address, std::uint8_t limit);
+  const Block* whole_block_at(std::uint64_t address);
   template <typename Goal>
   bool walk(const Goal& is_goal);
   bool walk_to(std::uint64_t address);

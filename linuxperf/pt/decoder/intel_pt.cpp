@@ -61,7 +61,10 @@ class IntelPtDecoder final : public TraceDecoder {
     std::erase_if(statistics,
                   [](const Statistic& statistic) { return statistic.section.starts_with("intel_pt"); });
     statistics.push_back({"intel_pt", "streams", decoding.streams.size()});
-    counts.log.report(statistics);
+    GapLog log = counts.log;
+    // Timing packets decode without any code, but by themselves they are no success.
+    if (counts.blocks.empty()) log.skipped_bytes = log.bytes;
+    log.report(statistics);
     statistics.push_back({"intel_pt", "instructions", counts.instructions()});
     count_packets(decoding).report(statistics);
   }
