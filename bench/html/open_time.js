@@ -56,7 +56,11 @@ function row(index) {
   const owner = () => shared("process", 0, () => 'fmt="app (7)"><pid>7</pid>');
   return [
     `<row><sample-time>${index * 31_250}</sample-time>`,
-    shared("thread", tid, () => `fmt="worker 0x1 (app, pid: 7)"><tid>${tid}</tid>${owner()}`),
+    shared(
+      "thread",
+      tid,
+      () => `fmt="worker 0x${tid.toString(16)} (app, pid: 7)"><tid>${tid}</tid>${owner()}`,
+    ),
     owner(),
     shared("core", tid % 8, () => `fmt="CPU ${tid % 8} (${tid % 8 < 4 ? "E" : "P"} Core)">${tid % 8}`),
     shared("thread-state", 0, () => ">Running"),
@@ -96,14 +100,19 @@ const writing = await seconds(() => corr(["pmi", input, "-o", report]), 3);
 console.log(`writing the page: ${writing.toFixed(2)} s, ${megabytes(report)} from ${megabytes(input)}`);
 
 const browser = await launchChromium();
+let busy = 0;
 const opening = await seconds(async () => {
   const page = await browser.newPage({ offline: true });
+  const tools = await page.context().newCDPSession(page);
+  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.goto(pathToFileURL(report).href);
   await page.locator(".flame-canvas div").first().waitFor();
   await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+  const { metrics } = await tools.send("Performance.getMetrics");
+  busy += (metrics.find(({ name }) => name === "ProcessTime")?.value ?? NaN) / repeats;
   await page.close();
 });
-console.log(`opening it in a new tab: ${opening.toFixed(2)} s`);
+console.log(`opening it in a new tab: ${opening.toFixed(2)} s, with ${busy.toFixed(2)} s of CPU in the tab`);
 
 corr(["export", "--format", "folded", input, "-o", peer]);
 const peerOpening = await seconds(async () => (await openInSpeedscope(browser, peer)).close(), 1);

@@ -24,7 +24,7 @@ import { withCommas } from "./format.js";
  * @property {(path: Item[]) => void} onSelect Gets the item after its ancestors.
  */
 
-const rowsPerStep = 200;
+const rowsPerStep = 100;
 
 /** @template Item */
 export class TreeTable {
