@@ -3,6 +3,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugAranges.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/parallel.h"
@@ -11,6 +12,11 @@
 
 namespace corr::symbols {
 namespace {
+
+// A parsed unit takes several times its size in the file. A few are worth keeping for the next question.
+constexpr std::size_t most_units_kept = 32;
+
+using UnitWork = std::pair<DwarfUnit*, std::vector<std::size_t>>;  // With the indexes of its addresses.
 
 class DwarfInfo final : public DebugInfo {
  public:
@@ -23,8 +29,8 @@ class DwarfInfo final : public DebugInfo {
   }
 
   std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, unsigned jobs) override {
-    std::vector<std::pair<DwarfUnit*, std::vector<std::size_t>>> work;
-    std::unordered_map<DwarfUnit*, std::size_t> job_of;
+    std::vector<UnitWork> work;
+    std::unordered_map<const DwarfUnit*, std::size_t> job_of;
     for (std::size_t index = 0; index < addresses.size(); ++index) {
       DwarfUnit* unit = unit_at(addresses[index]);
       if (unit == nullptr) continue;
@@ -32,14 +38,24 @@ class DwarfInfo final : public DebugInfo {
       if (is_new) work.emplace_back(unit, std::vector<std::size_t>());
       work[job->second].second.push_back(index);
     }
-    parallel_for(2 * work.size(), jobs, [&](std::size_t job) {
-      DwarfUnit& unit = *work[job / 2].first;
-      job % 2 == 0 ? unit.parse_functions() : unit.parse_lines();
-    });
     std::vector<Frames> frames(addresses.size());
+    const auto answer = [&](const UnitWork& job) {
+      for (const std::size_t index : job.second) frames[index] = job.first->frames_at(addresses[index]);
+    };
+    const auto is_self_contained = [](const UnitWork& job) { return job.first->is_self_contained(); };
+    if (work.size() <= most_units_kept || !std::ranges::all_of(work, is_self_contained)) {
+      parallel_for(2 * work.size(), jobs, [&](std::size_t job) {
+        DwarfUnit& unit = *work[job / 2].first;
+        job % 2 == 0 ? unit.parse_functions() : unit.parse_lines();
+      });
+      parallel_for(work.size(), jobs, [&](std::size_t job) { answer(work[job]); });
+      return frames;
+    }
     parallel_for(work.size(), jobs, [&](std::size_t job) {
-      for (const std::size_t index : work[job].second)
-        frames[index] = work[job].first->frames_at(addresses[index]);
+      work[job].first->parse_functions();
+      work[job].first->parse_lines();
+      answer(work[job]);
+      units_.at(work[job].first->offset()).reset();
     });
     return frames;
   }
@@ -65,11 +81,12 @@ class DwarfInfo final : public DebugInfo {
   }
 
   DwarfUnit& opened(llvm::DWARFUnit& unit) {
-    const auto [entry, is_new] = units_.try_emplace(unit.getOffset(), unit, names_, module_section_);
-    if (is_new && entry->second.lacks_its_split_half()) {
-      note_problem("a .dwo or .dwp file of this split build is missing");
+    std::unique_ptr<DwarfUnit>& slot = units_[unit.getOffset()];
+    if (!slot) {
+      slot = std::make_unique<DwarfUnit>(unit, names_, module_section_);
+      if (slot->lacks_its_split_half()) note_problem("a .dwo or .dwp file of this split build is missing");
     }
-    return entry->second;
+    return *slot;
   }
 
   DwarfUnit* unit_at(LinkAddress address) {
@@ -96,7 +113,7 @@ class DwarfInfo final : public DebugInfo {
   std::unique_ptr<llvm::DWARFContext> context_;
   std::optional<std::uint64_t> module_section_;
   mutable DwarfNames names_;
-  std::map<std::uint64_t, DwarfUnit> units_;
+  std::map<std::uint64_t, std::unique_ptr<DwarfUnit>> units_;  // By offset; null once discarded.
 };
 
 }  // namespace

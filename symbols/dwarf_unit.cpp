@@ -1,6 +1,7 @@
 #include "symbols/dwarf_unit.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/DebugInfo/DWARF/DWARFDebugAbbrev.h>
 
 #include <algorithm>
 
@@ -96,6 +97,18 @@ DwarfUnit::DwarfUnit(llvm::DWARFUnit& unit, DwarfNames& names, std::optional<std
 
 bool DwarfUnit::lacks_its_split_half() const {
   return &entries_ == &unit_ && unit_.getDWOId();
+}
+
+bool DwarfUnit::is_self_contained() const {
+  const llvm::DWARFAbbreviationDeclarationSet* layouts = unit_.getAbbreviations();
+  if (&entries_ != &unit_ || layouts == nullptr) return false;
+  for (const llvm::DWARFAbbreviationDeclaration& layout : *layouts) {
+    for (const auto& attribute : layout.attributes()) {
+      if (attribute.Form == dwarf::DW_FORM_ref_addr || attribute.Form == dwarf::DW_FORM_indirect)
+        return false;
+    }
+  }
+  return true;
 }
 
 void DwarfUnit::parse_lines() {

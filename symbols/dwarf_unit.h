@@ -39,7 +39,15 @@ class DwarfUnit {
   // `section` is the index of a kernel module's code section.
   DwarfUnit(llvm::DWARFUnit& unit, DwarfNames& names, std::optional<std::uint64_t> section);
 
+  DwarfUnit(const DwarfUnit&) = delete;
+  DwarfUnit& operator=(const DwarfUnit&) = delete;
+  ~DwarfUnit() { unit_.clear(); }
+
+  std::uint64_t offset() const { return unit_.getOffset(); }
   bool lacks_its_split_half() const;
+
+  // If so, nothing in it refers to another unit or file, as after link-time optimisation or in a split build.
+  bool is_self_contained() const;
 
   // Each does its work once, and the two may run at the same time.
   void parse_lines();

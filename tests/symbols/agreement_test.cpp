@@ -151,22 +151,22 @@ TEST_CASE("a PLT entry is named after the function that it reaches") {
 TEST_CASE("many units with inlines give the same answers on any number of threads") {
   if (!have_tools({"clang", "ld.lld"})) return;
   const TemporaryDirectory folder;
-  constexpr int unit_count = 4;
-  std::vector<std::string> flags{"-fPIC", "-shared"};
-  for (int unit = 0; unit < unit_count; ++unit) {
-    std::string text = "static inline int get(volatile int* at) { return *at; }\n";
-    for (int i = 0; i < 50; ++i)
-      text += fmt::format("int f{}_{}(int* at) {{ return get(at + {}); }}\n", unit, i, i);
-    flags.push_back(write_file(folder / fmt::format("unit{}.c", unit), text));
-  }
-  const std::string binary = build_elf(write_walk_source(folder), folder / "many", "x86_64", flags);
-  const std::uint64_t start = file_offset_in(binary, function_in(binary, "f0_0").address);
+  constexpr int unit_count = 40;  // More than are kept parsed.
+  std::string text = "static inline int get(volatile int* at) { return *at; }\n";
+  for (int i = 0; i < 5; ++i)
+    text += fmt::format("__attribute__((used)) static int f{0}(int* at) {{ return get(at + {0}); }}\n", i);
+  const std::string object =
+      build_elf(write_file(folder / "unit.c", text), folder / "unit.o", "x86_64", {"-c"});
+  const std::string binary =
+      build_elf(write_walk_source(folder), folder / "many", "x86_64", std::vector(unit_count, object));
+  const std::uint64_t start = file_offset_in(binary, function_in(binary, "f0").address);
   const std::string id = build_id_of(binary);
   const auto frames_with = [&](unsigned jobs) {
     Scene scene;
     scene.options.jobs = jobs;
     scene.map({.path = binary, .build_id = id});
     for (std::uint64_t i = 0; i < 20'000; ++i) scene.sample(start + i * 7 % 3200);
+    scene.resolve();  // The second answer comes from units that were discarded.
     std::vector<std::vector<SourcePosition>> frames;
     for (Symbol& symbol : scene.resolve()) frames.push_back(std::move(symbol.frames));
     return frames;
@@ -174,9 +174,8 @@ TEST_CASE("many units with inlines give the same answers on any number of thread
   const auto frames = frames_with(1);
   REQUIRE(frames.front().size() == 2);
   CHECK(frames.front().front().function == "get");
-  CHECK(std::ranges::any_of(
-      frames, [](const auto& chain) { return !chain.empty() && chain.back().file.ends_with("unit3.c"); }));
-  CHECK(frames == frames_with(unit_count));
+  CHECK(std::ranges::count(frames, frames.front()) >= unit_count * 6);
+  CHECK(frames == frames_with(4));
 }
 
 }  // namespace
