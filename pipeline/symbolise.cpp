@@ -62,9 +62,11 @@ class ProfileBuilder {
     }
   }
 
-  void add_code(const CodeRequest& code) {
+  void add_code(const CodeRequest& code, SymbolDetail resolved) {
     if (code.hottest == 0 && code.matching.empty()) return;
-    for (const LocationId location : locations_to_list(code)) {
+    const std::set<LocationId> listed = locations_to_list(code);
+    if (resolved == SymbolDetail::functions) resolve({listed.begin(), listed.end()}, SymbolDetail::lines);
+    for (const LocationId location : listed) {
       add_listing(location);
       want_source(profile_.symbols[location].frames);
     }
@@ -215,7 +217,7 @@ Profile symbolise(Recording& recording, std::vector<EventCounts> events, Symboli
   } else {
     builder.resolve_all(request.detail);
   }
-  builder.add_code(request.code);
+  builder.add_code(request.code, request.detail);
   return std::move(builder).finish();
 }
 

@@ -28,7 +28,11 @@ ProfileRequest annotate_request(const AnnotateArguments& arguments) {
   request.all_events = request.events.empty();
   if (request.all_events) request.events.emplace_back();
   request.code.matching = arguments.function;
-  if (arguments.function.empty()) request.code.hottest = arguments.top == 0 ? SIZE_MAX : arguments.top;
+  if (arguments.function.empty()) {
+    request.code.hottest = arguments.top == 0 ? SIZE_MAX : arguments.top;
+    // Only a search by name, which may be an inlined one, needs the debug information of every function.
+    request.detail = SymbolDetail::functions;
+  }
   return request;
 }
 
