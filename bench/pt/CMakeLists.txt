@@ -4,7 +4,7 @@ endif()
 
 add_executable(bench_pt main.cpp)
 corr_configure(bench_pt)
-target_link_libraries(bench_pt PRIVATE corr_pt_tool)
+target_link_libraries(bench_pt PRIVATE corr_measure corr_pt_tool)
 target_compile_definitions(bench_pt PRIVATE CORR_PROGRAM="$<TARGET_FILE:corr>")
 add_dependencies(bench_pt corr)
 add_dependencies(bench bench_pt)

@@ -2,16 +2,9 @@
 // regexec, single-stepped and then repeated.
 //
 // Usage: bench_pt [MILLIONS_OF_INSTRUCTIONS [WHERE_TO_KEEP_THE_TRACE]]
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
 #include <filesystem>
-#include <functional>
 #include <ostream>
 
 #include "base/error.h"
@@ -20,55 +13,16 @@
 #include "base/process.h"
 #include "base/temporary.h"
 #include "base/text.h"
+#include "bench/measure/measure.h"
 #include "tests/pt_tool/synthetic_trace.h"
 
-namespace corr::test {
+namespace corr::bench {
 namespace {
 
-struct Cost {
-  double seconds = 0;
-  double cpu_seconds = 0;
-  double megabytes = 0;
-};
+using namespace test;
 
-// A child starts with its parent's peak memory, so everything large happens in children.
-Cost run_in_child(const std::string& what, const std::function<void()>& work) {
-  std::fflush(stdout);
-  const auto start = std::chrono::steady_clock::now();
-  const pid_t pid = fork();
-  if (pid == 0) {
-    try {
-      work();
-    } catch (const std::exception& error) {
-      fmt::print(stderr, "{}\n", error.what());
-      _exit(1);
-    }
-    std::fflush(stdout);
-    _exit(0);
-  }
-  int status = 0;
-  rusage usage{};
-  if (wait4(pid, &status, 0, &usage) != pid || status != 0) throw Error(what, "failed");
-  const auto seconds = [](const timeval& time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  };
-  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-          seconds(usage.ru_utime) + seconds(usage.ru_stime), static_cast<double>(usage.ru_maxrss) / 1024};
-}
-
-Cost fastest_of(int runs, std::vector<std::string> command) {
-  const auto execute = [&] {
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& argument : command) arguments.push_back(argument.data());
-    arguments.push_back(nullptr);
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    execvp(arguments[0], arguments.data());
-    throw system_error(command[0], "run it");
-  };
-  std::vector<Cost> costs(runs);
-  for (Cost& cost : costs) cost = run_in_child(command[0], execute);
-  return std::ranges::min(costs, {}, &Cost::seconds);
+Cost fastest_run(int runs, const std::vector<std::string>& command) {
+  return fastest_of(runs, [&] { return cost_of_program(command); });
 }
 
 // perf's defaults: a buffer for each CPU, MTC packets, and a PSB every 16 KiB.
@@ -85,30 +39,34 @@ void write_checked_trace(const std::string& path, std::uint64_t wanted) {
   const std::uint64_t instructions = repeats * log->steps.size();
   const ProcessResult report = run_process({CORR_PROGRAM, "pmi", "--event", "EXECUTED", "--top", "1", path});
   if (report.output.find(with_commas(instructions)) == std::string::npos) {
-    throw Error(path, fmt::format("corr did not count {} instructions", instructions), report.output + report.errors);
+    throw Error(path, fmt::format("corr did not count {} instructions", instructions),
+                report.output + report.errors);
   }
   fmt::print("{} instructions ({} stepped), {:.1f} MB of trace, {} cores\n", with_commas(instructions),
-             with_commas(log->steps.size()), static_cast<double>(std::filesystem::file_size(path)) / 1e6, effective_jobs(0));
+             with_commas(log->steps.size()), static_cast<double>(std::filesystem::file_size(path)) / 1e6,
+             effective_jobs(0));
 }
 
 void compare_with_perf(const std::string& path) {
   const std::vector<std::string> counting{CORR_PROGRAM, "pmi", "--event", "EXECUTED", "--top", "0", path};
-  const Cost ours = fastest_of(5, counting);
+  const Cost ours = fastest_run(5, counting);
   const auto print = [&](std::string_view name, const Cost& cost) {
-    fmt::print("{:<44}{:>8.2f}{:>8.2f}{:>9.0f}{:>8.1f}x\n", name, cost.seconds, cost.cpu_seconds, cost.megabytes,
-               cost.seconds / ours.seconds);
+    fmt::print("{:<44}{:>8.2f}{:>8.2f}{:>9.0f}{:>8.1f}x\n", name, cost.seconds, cost.cpu_seconds,
+               cost.mebibytes, cost.seconds / ours.seconds);
   };
-  fmt::print("{:<44}{:>8}{:>8}{:>9}{:>9}\n", "", "wall s", "CPU s", "peak MB", "vs corr");
+  fmt::print("{:<44}{:>8}{:>8}{:>9}{:>9}\n", "", "wall s", "CPU s", "peak MiB", "vs corr");
   print("corr pmi --event EXECUTED --top 0", ours);
   std::vector<std::string> on_one_core = counting;
   on_one_core.insert(on_one_core.end(), {"--jobs", "1"});
-  print("  with --jobs 1", fastest_of(5, on_one_core));
-  print("perf script --itrace=e (decoding alone)", fastest_of(3, {"perf", "script", "--itrace=e", "-i", path}));
-  print("perf script --itrace=i1i -F ip", fastest_of(1, {"perf", "script", "--itrace=i1i", "-F", "ip", "-i", path}));
+  print("  with --jobs 1", fastest_run(5, on_one_core));
+  print("perf script --itrace=e (decoding alone)",
+        fastest_run(3, {"perf", "script", "--itrace=e", "-i", path}));
+  print("perf script --itrace=i1i -F ip",
+        fastest_run(1, {"perf", "script", "--itrace=i1i", "-F", "ip", "-i", path}));
 }
 
 }  // namespace
-}  // namespace corr::test
+}  // namespace corr::bench
 
 int main(int count, char** arguments) {
   using namespace corr;
@@ -117,8 +75,8 @@ int main(int count, char** arguments) {
     if (millions.value_or(0) == 0) throw UsageError("usage: bench_pt [MILLIONS [TRACE]]");
     const TemporaryDirectory scratch;
     const std::string path = count > 2 ? arguments[2] : scratch / "pt.data";
-    test::run_in_child("making the trace", [&] { test::write_checked_trace(path, *millions * 1'000'000); });
-    test::compare_with_perf(path);
+    bench::cost_in_child([&] { bench::write_checked_trace(path, *millions * 1'000'000); });
+    bench::compare_with_perf(path);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

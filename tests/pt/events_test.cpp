@@ -111,6 +111,11 @@ TEST_CASE("ptwrite, and branches in a transaction that commits or aborts") {
         "start >1014, ptwrite 1014=feedfacecafe, call 101f>1010 tx, abort 1013>1025, end syscall 1025>");
 }
 
+TEST_CASE("a TIP may be held back behind later branch bits") {
+  Script deferred(trace_from(0x101f).tnt({true}).tip(0x1010).disable());
+  CHECK(deferred.story() == "start >101f, call 101f>1010, ret 1013>1021, end syscall 1025>");
+}
+
 TEST_CASE("a change of frequency is a power event") {
   CHECK(Script(trace_from(0x100c).cbr(20).tip(0x100c).cbr(20).cbr(35).tip(0x1008).disable()).story() ==
         "start >100c, 2000 MHz, jump 100c>100c, 3500 MHz, jump 100c>1008, end syscall 1008>");
