@@ -16,7 +16,7 @@ Checkout::Checkout(const std::string& root) {
 std::optional<std::string> Checkout::find(const std::string& file) const {
   if (file.empty() || is_system_header(file)) return std::nullopt;
   const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
-  const std::string inside = path.lexically_relative(root_).string();
+  std::string inside = path.lexically_relative(root_).string();
   if (!inside.empty() && !inside.starts_with("..")) return inside;
 
   std::string ending = path.relative_path().string();
