@@ -26,17 +26,24 @@ inline Bytes slice(Bytes bytes, std::uint64_t offset, std::uint64_t size) {
   return bytes.subspan(offset, size);
 }
 
+// Forced inline: in a large unit the compiler runs out of inlining budget before it reaches the hot loops.
 class ByteCursor {
  public:
   explicit ByteCursor(Bytes bytes, std::endian order = std::endian::little)
       : bytes_(bytes), swapped_(order != std::endian::native) {}
 
-  std::uint8_t u8() { return load<std::uint8_t>(); }
-  std::uint16_t u16() { return swapped_ ? __builtin_bswap16(load<std::uint16_t>()) : load<std::uint16_t>(); }
-  std::uint32_t u32() { return swapped_ ? __builtin_bswap32(load<std::uint32_t>()) : load<std::uint32_t>(); }
-  std::uint64_t u64() { return swapped_ ? __builtin_bswap64(load<std::uint64_t>()) : load<std::uint64_t>(); }
+  [[gnu::always_inline]] std::uint8_t u8() { return load<std::uint8_t>(); }
+  [[gnu::always_inline]] std::uint16_t u16() {
+    return swapped_ ? __builtin_bswap16(load<std::uint16_t>()) : load<std::uint16_t>();
+  }
+  [[gnu::always_inline]] std::uint32_t u32() {
+    return swapped_ ? __builtin_bswap32(load<std::uint32_t>()) : load<std::uint32_t>();
+  }
+  [[gnu::always_inline]] std::uint64_t u64() {
+    return swapped_ ? __builtin_bswap64(load<std::uint64_t>()) : load<std::uint64_t>();
+  }
 
-  Bytes take(std::uint64_t size) {
+  [[gnu::always_inline]] Bytes take(std::uint64_t size) {
     if (size > remaining()) throw_too_short(position_, size, bytes_.size());
     const Bytes taken(bytes_.data() + position_, size);
     position_ += size;
@@ -55,7 +62,7 @@ class ByteCursor {
     return field.substr(0, field.find('\0'));
   }
 
-  void skip(std::uint64_t size) { take(size); }
+  [[gnu::always_inline]] void skip(std::uint64_t size) { take(size); }
 
   ByteCursor& seek(std::uint64_t position) {
     if (position > bytes_.size()) throw_too_short(position, 0, bytes_.size());
@@ -68,7 +75,7 @@ class ByteCursor {
 
  private:
   template <typename Integer>
-  Integer load() {
+  [[gnu::always_inline]] Integer load() {
     Integer value;
     std::memcpy(&value, take(sizeof value).data(), sizeof value);
     return value;

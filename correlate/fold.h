@@ -12,17 +12,19 @@ namespace corr {
 class Fold {
  public:
   Fold(const Dimensions& dimensions, Nanoseconds time_origin)
-      : dimensions_(dimensions), time_origin_(time_origin) {}
+      : dimensions_(dimensions),
+        time_origin_(time_origin),
+        keeps_location_only_(!dimensions.stacks && !dimensions.threads && !dimensions.cores &&
+                             dimensions.time_slot == 0) {}
 
   // The tally of a located sample's key. Valid until the next call.
-  Tally& tally_of(const Sample& sample) {
-    const CountKey key = key_of(sample);
+  [[gnu::always_inline]] Tally& tally_of(const Sample& sample) {
     const std::size_t location = value_of(sample.location);
     if (location < latest_.size() && latest_[location] != unseen) {
       Count& latest = counts_[latest_[location]];
-      if (latest.key == key) return latest.tally;
+      if (keeps_location_only_ || latest.key == key_of(sample)) return latest.tally;
     }
-    return look_up(key);
+    return look_up(key_of(sample));
   }
 
   // Each key once, in key order.
@@ -51,6 +53,7 @@ class Fold {
 
   Dimensions dimensions_;
   Nanoseconds time_origin_;
+  bool keeps_location_only_;
   std::vector<Count> counts_;
   std::vector<std::uint32_t> latest_;  // By location: its last count, which spares most samples the hashing.
   tsl::robin_map<CountKey, std::uint32_t, KeyHash> indices_;

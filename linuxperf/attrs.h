@@ -60,6 +60,11 @@ class AttrTable {
   // For a sample, or another kernel record. Throws Malformed if it belongs to no attr.
   const Counter& counter_of(const Record& record, std::endian order) const;
 
+  [[gnu::always_inline]] const Counter& counter_of_sample(Bytes body, std::endian order) const {
+    if (id_end_in_sample_ == 0 && !attrs_.empty()) return first_;
+    return counter_of({RecordType::sample, 0, body}, order);
+  }
+
   Attr& operator[](std::size_t index) { return attrs_[index]; }
   const Attr& operator[](std::size_t index) const { return attrs_[index]; }
   std::size_t size() const { return attrs_.size(); }

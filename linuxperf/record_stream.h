@@ -31,7 +31,7 @@ class RecordStream {
   RecordStream(FileRange range, std::endian order);
 
   // False at the end, or at damage that hides where the next record starts.
-  bool next(Record& record) {
+  [[gnu::always_inline]] bool next(Record& record) {
     // Nearly every record is a plain sample that is already in the buffer.
     if (decompressed_.empty() && peek(buffered_, record) && record.type == RecordType::sample) {
       buffered_ = buffered_.subspan(header_size + record.body.size());
@@ -55,7 +55,7 @@ class RecordStream {
   static constexpr std::size_t header_size = 8;
 
   // False unless `bytes` starts with a whole record.
-  bool peek(Bytes bytes, Record& record) const {
+  [[gnu::always_inline]] bool peek(Bytes bytes, Record& record) const {
     if (bytes.size() < header_size) return false;
     ByteCursor header(bytes.first(header_size), order_);
     record.type = static_cast<RecordType>(header.u32());

@@ -6,7 +6,9 @@ namespace corr::linuxperf {
 
 // Each member's weight is its change since its last reading; the record's own period plays no part.
 void SampleDecoder::difference_counter_values() {
-  parse_counter_values(rest_, attr(), values_);
+  ByteCursor cursor(rest_, order_);
+  parse_counter_values(cursor, attr(), values_);
+  rest_ = cursor.take(cursor.remaining());
   // Without ids the totals of different CPUs cannot be told apart, so the period is all there is.
   if ((attr().read_format & read_format::id) == 0) return;
   // An inherited counter keeps a total for each thread.

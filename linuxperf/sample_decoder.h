@@ -18,14 +18,15 @@ struct Hit {
 // Feed it every sample of a recording in file order, since a read group's values are running totals.
 class SampleDecoder {
  public:
-  SampleDecoder(const AttrTable& attrs, std::endian order) : attrs_(attrs), order_(order), rest_({}) {}
+  SampleDecoder(const AttrTable& attrs, std::endian order) : attrs_(attrs), order_(order) {}
 
   // Throws Malformed. What the accessors return lasts as long as the record's body.
-  void decode(const Record& record) {
-    counter_ = &attrs_.counter_of(record, order_);
+  [[gnu::always_inline]] void decode(const Record& record) {
+    counter_ = &attrs_.counter_of_sample(record.body, order_);
     const Attr& sampled = attr();
-    rest_ = ByteCursor(record.body, order_);
-    head_ = parse_sample_head(rest_, sampled);
+    ByteCursor cursor(record.body, order_);
+    parse_sample_head(cursor, sampled, head_);
+    rest_ = cursor.take(cursor.remaining());
     if (head_.context.cpu == unset) head_.context.cpu = counter_->cpu;
     own_hit_ = {counter_->attr, head_.period};
     hits_ = {&own_hit_, 1};
@@ -39,7 +40,7 @@ class SampleDecoder {
 
   // Throws Malformed.
   SampleTail tail() const {
-    ByteCursor cursor = rest_;
+    ByteCursor cursor(rest_, order_);
     return parse_sample_tail(cursor, attr());
   }
 
@@ -53,7 +54,7 @@ class SampleDecoder {
   std::endian order_;
   const Counter* counter_ = nullptr;
   SampleHead head_;
-  ByteCursor rest_;
+  Bytes rest_;
   Hit own_hit_;
   std::span<const Hit> hits_;
 

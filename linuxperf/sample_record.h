@@ -22,8 +22,9 @@ struct SampleHead {
   std::uint64_t period = 0;
 };
 
-inline SampleHead parse_sample_head(ByteCursor& cursor, const Attr& attr) {
-  SampleHead head;
+// Fills `head` in place, since copying it straight after its narrow stores stalls the CPU.
+[[gnu::always_inline]] inline void parse_sample_head(ByteCursor& cursor, const Attr& attr, SampleHead& head) {
+  head = {};
   if (attr.samples(field::identifier)) cursor.skip(8);
   if (attr.samples(field::ip)) head.ip = cursor.u64();
   if (attr.samples(field::tid)) {
@@ -39,7 +40,6 @@ inline SampleHead parse_sample_head(ByteCursor& cursor, const Attr& attr) {
     cursor.skip(4);
   }
   head.period = attr.samples(field::period) ? cursor.u64() : attr.period_or_frequency;
-  return head;
 }
 
 // The running totals of a PERF_SAMPLE_READ field, which follows the head.

@@ -42,17 +42,15 @@ std::uint64_t check_counts(const std::string& data) {
   for (const std::string_view line : split(table, '\n')) {
     const std::vector<std::string_view> cells = split(line, '\t');
     if (cells.size() < 3) continue;
-    const bool is_named =
-        cells[2].find("] 0x") == std::string_view::npos && cells[2].find("@plt") == std::string_view::npos;
+    const bool is_named = cells[2].find("] 0x") == std::string_view::npos;
     add_function(theirs, trim(cells[1]), parse_unsigned(trim(cells[0])).value(), is_named);
   }
   const auto report =
       nlohmann::json::parse(output_of({CORR_PROGRAM, "pmi", "--by=function", "--format=json", data}));
   ImageCounts ours;
   for (const auto& row : report["rows"]) {
-    const std::string name = row["function"].is_null() ? "" : row["function"];
     add_function(ours, row["image"].is_null() ? "" : row["image"].get<std::string>(), row["samples"],
-                 !name.empty() && !name.ends_with("@plt"));
+                 !row["function"].is_null());
   }
   if (ours != theirs) {
     throw Error(data, fmt::format("the counts differ\ncorr: {}\nperf: {}", nlohmann::json(ours).dump(),
