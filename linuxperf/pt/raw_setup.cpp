@@ -33,7 +33,7 @@ std::optional<std::string> take_word(std::string_view& text, std::string_view pu
   if (text.front() != '"' && text.front() != '\'') {
     const std::size_t end =
         std::min(text.find_first_of(std::string(blanks).append(punctuation)), text.size());
-    const std::string word(text.substr(0, std::max<std::size_t>(end, 1)));
+    std::string word(text.substr(0, std::max<std::size_t>(end, 1)));
     text.remove_prefix(word.size());
     return word;
   }
@@ -43,14 +43,12 @@ std::optional<std::string> take_word(std::string_view& text, std::string_view pu
       text.remove_prefix(at + 1);
       return word;
     }
-    if (text[at] != '\\' || ++at == text.size()) {
-      word += text[at - (at == text.size() ? 1 : 0)];
-    } else if (const auto byte = parse_unsigned(text.substr(at, 3))) {  // OCaml's \ddd is decimal.
-      word += static_cast<char>(*byte);
-      at += 2;
-    } else {
-      word += text[at];
-    }
+    const bool is_escaped = text[at] == '\\' && at + 1 < text.size();
+    if (is_escaped) ++at;
+    // OCaml's \ddd is decimal.
+    const std::optional<std::uint64_t> byte = is_escaped ? parse_unsigned(text.substr(at, 3)) : std::nullopt;
+    word += byte ? static_cast<char>(*byte) : text[at];
+    if (byte) at += 2;
   }
   throw Malformed("a quotation mark is never closed");
 }

@@ -1,5 +1,5 @@
-// Intel PT with its sideband, decoded in every way against a tiny program. The input is a perf.data, or else a
-// setup file, a sideband file and a raw stream with a separator after each of the first two.
+// Intel PT with its sideband, decoded in every way against a tiny program. The input is a perf.data, or else
+// a setup file, a sideband file and a raw stream with a separator after each of the first two.
 #include <fstream>
 
 #include "base/error.h"
@@ -34,7 +34,9 @@ class TinyProgram final : public Binaries, public SampleSink {
 
 std::unique_ptr<Source> open_input(std::string_view input) {
   const OpenOptions options{.jobs = 1};
-  const auto file_of = [](std::string_view bytes) { return InputFile::from_memory("fuzz", std::string(bytes)); };
+  const auto file_of = [](std::string_view bytes) {
+    return InputFile::from_memory("fuzz", std::string(bytes));
+  };
   if (input.starts_with("PERFILE2")) return linuxperf::open_perf_data(file_of(input), options);
   const auto take_part = [&] {
     const std::string_view part = input.substr(0, input.find(separator));
@@ -69,7 +71,11 @@ void run(Bytes input) {
   try {
     const std::unique_ptr<Source> source = open_input(as_text(input));
     source->gather_statistics(program);
-    ReadRequest request{.stacks = true, .trace_events = true, .place_in_trace = true, .cause = CauseKind::load, .binaries = &program};
+    ReadRequest request{.stacks = true,
+                        .trace_events = true,
+                        .place_in_trace = true,
+                        .cause = CauseKind::load,
+                        .binaries = &program};
     const auto& events = source->recording().events;
     for (const Event& event : events) request.events.push_back(events.id_of(event));
     source->read(request, program);
@@ -88,6 +94,8 @@ std::vector<std::string> seeds() {
     PtRecording recording({PtTiming::cyc, PtSwitches::cpu_wide_records, capture});
     recording.comm({}, "app", true).map({.start = scripted::app, .path = "/synthetic/app"});
     recording.fork({time, 100, 101}, 100, 100).map({{time}, 0x5000, 0x1000, 0, "/synthetic/missing"});
+    recording.map(
+        {{.pid = linuxperf::unset}, scripted::kernel, 0x1000, scripted::kernel, "[kernel.kallsyms]_text"});
     recording.trace_start({time});
     recording.switch_out({time + 900}, 101);
     recording.switch_in({time + 950, 100, 101}, 100);
@@ -100,11 +108,13 @@ std::vector<std::string> seeds() {
     recording.chunk(0, 0, packets.size(), packets);
     inputs.push_back(recording.build({.pipe = capture == PtCapture::whole}));
   }
-  for (const std::string_view setup :
-       {"", "1000-2000 r-xp 00000000 fe:01 42 /synthetic/app\n",
-        "--cpu 6/85/4 --mtc-freq 3 --nom-freq 20 --cpuid-0x15.eax 1 --cpuid-0x15.ebx 100 --pevent:time-shift 31 "
-        "--pevent:time-mult 9 --pevent:time-zero 1 --pevent:sample-config 500:0x10187",
-        R"(((initial_maps(((vaddr 4096)(length 64)(offset 0)(filename"/a\195"))))(trace_meta((time_mult 1)))(pid 100)))"}) {
+  for (
+      const std::string_view setup :
+      {"", "1000-2000 r-xp 00000000 fe:01 42 /synthetic/app\n",
+       "--cpu 6/85/4 --mtc-freq 3 --nom-freq 20 --cpuid-0x15.eax 1 --cpuid-0x15.ebx 100 --pevent:time-shift "
+       "31 "
+       "--pevent:time-mult 9 --pevent:time-zero 1 --pevent:sample-config 500:0x10187",
+       R"(((initial_maps(((vaddr 4096)(length 64)(offset 0)(filename"/a\195"))))(trace_meta((time_mult 1)))(pid 100)))"}) {
     inputs.push_back(std::string(setup).append(separator).append(sideband).append(separator).append(packets));
   }
   return inputs;

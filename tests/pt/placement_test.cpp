@@ -22,7 +22,7 @@ std::map<std::size_t, Addresses> true_stacks(const StepLog& log, const std::set<
     std::vector<const Step*>& open = calls[step.tid];
     if (sampled.contains(i)) {
       Addresses& stack = stacks[i];
-      for (auto call = open.rbegin(); call != open.rend(); ++call) stack.push_back((*call)->return_address);
+      for (const Step* call : open) stack.insert(stack.begin(), call->return_address);
     }
     if (step.return_address != 0) open.push_back(&step);
     if (step.kind != StepKind::ret && step.kind != StepKind::indirect_jump) continue;
@@ -102,7 +102,8 @@ TEST_CASE("a sample inside a gap keeps its own PC") {
   Decoded decoded(recording.build(), scripted::code());
   REQUIRE(decoded.read(misses, {.place_in_trace = true}).samples.size() == 1);
   CHECK(decoded.placed.empty());
-  CHECK(decoded.read(misses, {.place_in_trace = true}).diagnostics() == "samples_not_in_trace=1 trace_overflow=1");
+  CHECK(decoded.read(misses, {.place_in_trace = true}).diagnostics() ==
+        "samples_not_in_trace=1 trace_overflow=1");
   CHECK(decoded.address_of(decoded.samples[0].location) == 0x1010);
 }
 

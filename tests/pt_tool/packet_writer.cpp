@@ -1,7 +1,5 @@
 #include "tests/pt_tool/packet_writer.h"
 
-#include <intel-pt.h>
-
 #include <array>
 #include <stdexcept>
 #include <utility>
@@ -37,7 +35,7 @@ PacketWriter& PacketWriter::write(const pt_packet& packet) {
   return *this;
 }
 
-PacketWriter& PacketWriter::write_ip(int type, std::optional<std::uint64_t> ip) {
+PacketWriter& PacketWriter::write_ip(pt_packet_type type, std::optional<std::uint64_t> ip) {
   pt_packet_ip payload{pt_ipc_suppressed, 0};
   if (ip) {
     const std::uint64_t changed = last_ip_ ? *last_ip_ ^ *ip : UINT64_MAX;
@@ -45,7 +43,7 @@ PacketWriter& PacketWriter::write_ip(int type, std::optional<std::uint64_t> ip) 
     payload = {changed >> 16 == 0 ? pt_ipc_update_16 : wide, *ip};
     last_ip_ = ip;
   }
-  return write({static_cast<pt_packet_type>(type), 0, {.ip = payload}});
+  return write({type, 0, {.ip = payload}});
 }
 
 PacketWriter& PacketWriter::sync(std::optional<std::uint64_t> ip, std::optional<std::uint64_t> time) {

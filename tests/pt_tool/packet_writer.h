@@ -2,13 +2,13 @@
 // processor does.
 #pragma once
 
+#include <intel-pt.h>
+
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
-
-struct pt_packet;
 
 namespace corr::test {
 
@@ -44,7 +44,7 @@ class PacketWriter {
 
  private:
   PacketWriter& write(const pt_packet& packet);
-  PacketWriter& write_ip(int type, std::optional<std::uint64_t> ip);
+  PacketWriter& write_ip(pt_packet_type type, std::optional<std::uint64_t> ip);
 
   std::string bytes_;
   std::optional<std::uint64_t> last_ip_;

@@ -5,7 +5,10 @@
 #include <map>
 
 #include "tests/perf_builder/pt_recording.h"
+
+#if CORR_HAVE_LIBIPT
 #include "tests/pt_tool/packet_writer.h"
+#endif
 
 namespace corr::test::scripted {
 
@@ -40,6 +43,7 @@ inline std::map<std::string, std::string> code() {
            "\x48\xcf"s}};  // 5  iretq
 }
 
+#if CORR_HAVE_LIBIPT
 // Thread 100's trace.
 inline PtRecording recording_of(PacketWriter packets, const PtSettings& settings = {}) {
   PtRecording recording(settings);
@@ -49,5 +53,6 @@ inline PtRecording recording_of(PacketWriter packets, const PtSettings& settings
   recording.chunk(0, 100, 0, packets.bytes());
   return recording;
 }
+#endif
 
 }  // namespace corr::test::scripted

@@ -31,8 +31,9 @@ struct Opcode {
 
 Opcode classify_opcode(const std::array<std::uint8_t, 24>& bytes) {
   std::size_t at = 0;
+  constexpr std::string_view prefixes = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
   while (at < 14 &&
-         (bytes[at] >> 4 == 4 || std::memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", bytes[at], 11)))
+         (bytes[at] >> 4 == 4 || prefixes.find(static_cast<char>(bytes[at])) != std::string_view::npos))
     ++at;
   const int first = bytes[at];
   const int second = bytes[at + 1];

@@ -45,7 +45,9 @@ bool FlowDecoder::step() {
   if (state_ == State::done) return false;
   if (state_ == State::abandoned) {
     finish();
-  } else if (first_ip_) {
+    return true;
+  }
+  if (first_ip_) {
     start_at(std::exchange(first_ip_, std::nullopt));
   } else if (std::exchange(holds_event_, false)) {
     handle_event(event_);
