@@ -25,6 +25,18 @@ std::unique_ptr<Source> read_folder(const std::string& folder, const OpenOptions
   return source;
 }
 
+// A later Xcode may save bundles in a layout that only it understands.
+std::unique_ptr<Source> read_instead(const ExportTool& tool, const OpenOptions& options,
+                                     const Error& native_failure) try {
+  std::unique_ptr<Source> source = tool.read(options);
+  source->recording().diagnostics.add(
+      Severity::warning, "read_by_xctrace",
+      "xctrace read the bundle, as corr could not: " + native_failure.cause());
+  return source;
+} catch (const Error&) {
+  throw Error(native_failure);
+}
+
 }  // namespace
 
 bool is_bundle(const std::string& folder) {
@@ -45,7 +57,12 @@ std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions
   }
   const auto tool =
       bundle.reader == BundleReader::native ? std::nullopt : ExportTool::find(bundle.xctrace, folder);
-  return read_folder(folder, options, tool ? &*tool : nullptr);
+  try {
+    return read_folder(folder, options, tool ? &*tool : nullptr);
+  } catch (const Error& failure) {
+    if (!tool) throw;
+    return read_instead(*tool, options, failure);
+  }
 }
 
 std::unique_ptr<Source> open_zipped_bundle(const InputFile& zip, const OpenOptions& options,

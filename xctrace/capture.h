@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "base/text.h"
 #include "model/recording.h"
 #include "xctrace/table.h"
 #include "xctrace/values.h"
@@ -32,18 +31,20 @@ struct CapturedRun {
   Diagnostics diagnostics;
 };
 
+// Throws Malformed if this is too many for one run.
+void check_table_count(std::size_t count);
+
 // The CPU that a line of the recording settings names; empty if it names none.
-inline std::string cpu_named_by(std::string_view setting) {
-  constexpr std::string_view label = "CPU Name:";
-  setting = trim(setting);
-  return std::string(setting.starts_with(label) ? trim(setting.substr(label.size())) : "");
-}
+std::string cpu_named_by(std::string_view setting);
 
 struct Capture {
   std::string name;
   Values values;
   std::map<std::uint32_t, CapturedRun> runs;
   Diagnostics diagnostics;  // Those that concern every run.
+
+  // Adds the run if it is new. Throws Malformed past the limit on runs.
+  CapturedRun& run_numbered(std::uint32_t number);
 };
 
 }  // namespace corr::xctrace

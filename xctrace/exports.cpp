@@ -18,10 +18,10 @@ bool has_sample_table(const CapturedRun& run) {
   return std::ranges::any_of(run.tables, [](const Table& table) { return holds_samples(table.schema); });
 }
 
-void refuse_useless_exports(const Capture& capture, std::vector<std::string> contents) {
+void refuse_useless_exports(const Capture& capture, std::set<std::string> contents) {
   for (const auto& [number, run] : capture.runs) {
     if (!run.listed.empty() || has_sample_table(run)) return;
-    for (const Table& table : run.tables) contents.push_back(fmt::format("a {} table", table.spec.name));
+    for (const Table& table : run.tables) contents.insert(fmt::format("a {} table", table.spec.name));
   }
   if (const Diagnostic* damage = capture.diagnostics.first_damage(); damage != nullptr && contents.empty()) {
     throw Error(
@@ -29,12 +29,11 @@ void refuse_useless_exports(const Capture& capture, std::vector<std::string> con
         damage->code == "truncated" ? "the export is cut short before its first table" : damage->message,
         "Export it again: xctrace sometimes crashes, and a second try works.");
   }
-  std::ranges::sort(contents);
-  contents.erase(std::unique(contents.begin(), contents.end()), contents.end());
+
   throw Error(capture.name,
               contents.empty() ? "the export holds no table; its XPath matched nothing"
                                : fmt::format("no Instruments table of CPU samples is in it, only {}",
-                                             join(contents, ", ")),
+                                             join({contents.begin(), contents.end()}, ", ")),
               "Export time-profile, cpu-profile, counters-profile or SamplingModeSamples, for example:\n" +
                   export_commands("FILE.trace", 1, {"time-profile"}));
 }

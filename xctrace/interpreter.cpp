@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "xctrace/counters.h"
+#include "xctrace/limits.h"
 #include "xctrace/locator.h"
 #include "xctrace/selection.h"
 #include "xctrace/table_events.h"
@@ -96,6 +97,15 @@ class Interpreter {
   void add_table(Pass& pass) {
     Table& table = pass.table;
     pass.switches = switch_readings_for(table, run_);
+    const std::uint64_t rows =
+        table.rows.size() +
+        (pass.switches != nullptr && is_raw(table.schema) ? pass.switches->rows.size() : 0);
+    readings_ += rows * pass.events.readings().size();
+    if (!values_.has_room_for(readings_ * sizeof(Sample))) {
+      throw Error(recording_.name,
+                  fmt::format("its counter readings expand past the limit of {} times its size",
+                              limits::growth_ratio));
+    }
     if (is_raw(table.schema) && pass.events.has_readings()) {
       add_running_totals(pass);
     } else {
@@ -230,6 +240,7 @@ class Interpreter {
   Recording& recording_;
   Locator locator_;
   std::vector<ThreadId> threads_;  // By Values::threads. Only sampled threads reach the recording.
+  std::uint64_t readings_ = 0;
   std::vector<bool> is_recorded_;
   std::map<std::uint64_t, Index> recorded_by_tid_;
 };
@@ -291,6 +302,12 @@ std::unique_ptr<StoredSource> interpret(Capture& capture, std::uint32_t run, boo
   for (const Table& table : captured.tables) {
     if (table.rows.empty() || table.rows.back().time == no_time) continue;
     recording.facts.duration = std::max(recording.facts.duration, table.rows.back().time + 1);
+  }
+  const auto lists_samples = [](const TableSpec& spec) { return holds_samples(spec.schema()); };
+  if (captured.tables.empty() && std::ranges::none_of(captured.listed, lists_samples)) {
+    recording.diagnostics.add(
+        Severity::warning, "no_sample_table",
+        "the run has no table of CPU samples; record with CPU Counters, CPU Profiler or Time Profiler");
   }
   const std::string problem = report_unreadable_rows(captured, recording.diagnostics);
   const std::vector<Mapping> loads = mappings_from_dyld(captured, capture.values);

@@ -43,16 +43,17 @@ std::unique_ptr<Source> read_last_with_samples(const Capture& capture, const Run
   std::unique_ptr<Source> chosen;
   std::exception_ptr first_failure;
   Diagnostics skipped;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+  for (std::size_t left = runs.size(); left > 0; --left) {
+    Run& run = runs[left - 1];
     try {
-      std::unique_ptr<Source> source = read(run->number);
-      run->samples = samples_in(source->recording());
-      if (!chosen || run->samples > 0) chosen = std::move(source);
-      if (run->samples > 0) break;
+      std::unique_ptr<Source> source = read(run.number);
+      run.samples = samples_in(source->recording());
+      if (!chosen || run.samples > 0) chosen = std::move(source);
+      if (run.samples > 0) break;
     } catch (const Error& error) {
       if (!first_failure) first_failure = std::current_exception();
       skipped.add(Severity::damage, "unreadable_run",
-                  fmt::format("run {} was passed over: {}", run->number, error.cause()));
+                  fmt::format("run {} was passed over: {}", run.number, error.cause()));
     }
   }
   if (first_failure && (!chosen || samples_in(chosen->recording()) == 0))

@@ -70,8 +70,12 @@ Cell Values::add_backtrace(std::size_t start, std::size_t size, StackForm form) 
   return {CellKind::backtrace, backtraces.size() - 1};
 }
 
+bool Values::has_room_for(std::uint64_t bytes) const {
+  return bytes <= limits::grown(input_size_);
+}
+
 void Values::check_room(std::size_t pool_size) const {
-  if (pool_size >= no_index - 1 || pool_size * sizeof(std::uint64_t) > limits::grown(input_size_)) {
+  if (pool_size >= no_index - 1 || !has_room_for(pool_size * sizeof(std::uint64_t))) {
     throw Malformed(
         fmt::format("its stacks expand past the limit of {} times its size", limits::growth_ratio));
   }

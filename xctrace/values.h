@@ -98,6 +98,7 @@ class Values {
 
   // Lets the pools grow in proportion to this much more input.
   void allow_for(std::uint64_t input_size) { input_size_ += input_size; }
+  bool has_room_for(std::uint64_t bytes) const;
 
   Cell add_text(std::string_view text);
   Cell add_thread(Thread thread);

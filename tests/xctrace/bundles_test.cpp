@@ -212,6 +212,19 @@ TEST_CASE("a form.template that is cyclic or past a limit costs only what it hol
   }
 }
 
+TEST_CASE("counter readings that would outgrow their bundle are refused") {
+  TraceTable table =
+      pmi_profile("INST_ALL", 1,
+                  std::vector(12000, TraceRow{.stack = {app}, .counters = std::vector<std::uint64_t>(256)}));
+  table.attributes.erase("pmc-events");
+  CHECK(contains(error_of([&] { open_native(bundle_of(small_trace({table}))); }),
+                 "readings expand past the limit"));
+}
+
+TEST_CASE("a run of another kind of instrument says so") {
+  CHECK(diagnosed(*open_native(bundle_of(small_trace({}))), "no_sample_table") == 1);
+}
+
 TEST_CASE("Instruments' own warning of lost events is passed on") {
   Files files = bundle_of(profile_and_raw());
   files["Trace1.run/RunIssues.storedata"] =

@@ -89,6 +89,14 @@ TEST_CASE("a table that is listed but not stored is exported, or its commands ar
                  R"(--xpath '/trace-toc/run[@number="1"]/data/table[@schema="SamplingModeSamples"]')"));
 }
 
+TEST_CASE("a bundle that corr cannot read at all is left to xctrace") {
+  const Trace trace = small_trace({time_profile(three_rows())});
+  const StandIn xctrace(Trace(), trace);
+  CHECK(diagnosed(*xctrace.open(BundleReader::automatic), "read_by_xctrace") == 1);
+  xctrace.set("refusal", "no");
+  CHECK(contains(error_of([&] { xctrace.open(BundleReader::automatic); }), "holds no table"));
+}
+
 TEST_CASE("verifying finds nothing in a true export, and each kind of difference in a false one") {
   const Trace trace = small_trace({time_profile(three_rows())});
   const xctrace::Verification same = StandIn(trace).verify();

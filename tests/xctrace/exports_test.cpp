@@ -163,6 +163,8 @@ TEST_CASE("exports that hold no samples say what to export") {
 
 TEST_CASE("XML past a limit is refused") {
   CHECK(contains(error_in_profile(R"(id="1")", R"(id="4294967296")"), "id is larger than the limit"));
+  const Files many_tables = exports_of(small_trace(std::vector(1025, time_profile({}))));
+  CHECK(contains(error_of([&] { open_xml(many_tables); }), "limit of 1024 tables"));
   std::string opening;
   std::string closing;
   std::string frames;

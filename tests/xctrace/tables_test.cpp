@@ -138,6 +138,17 @@ TEST_CASE("raw totals are differenced per core, against context-switch readings 
   });
 }
 
+TEST_CASE("raw overflows, which include other processes', count only when there is no derived table") {
+  std::vector<TraceRow> rows = three_rows();
+  const TraceTable derived = pmi_profile("INST_ALL", 100, rows);
+  rows.push_back({.time = 4000, .stack = {app + 0x104}, .thread = 2});
+  const TraceTable raw{"kdebug-counters-with-pmi-sample", derived.attributes, rows};
+  in_both_forms(small_trace({raw}),
+                [](Source& source) { CHECK(totals_of(source) == Lines{"INST_ALL 4 400"}); });
+  in_both_forms(small_trace({raw, derived}),
+                [](Source& source) { CHECK(stacks_of(source, "INST_ALL") == three_stacks()); });
+}
+
 TEST_CASE("guided samples are precise events, named by their rows") {
   std::vector<TraceRow> rows = three_rows();
   rows.push_back({.time = 4000});

@@ -33,7 +33,7 @@ class NativeReader {
     parallel_for(2, options_.jobs, [&](std::size_t task) { task == 0 ? list_runs() : load_form(); });
     if (form_) {
       for (const std::uint32_t number : form_->run_numbers())
-        use_form([&] { form_->describe(number, capture_.runs[number]); });
+        use_form([&] { form_->describe(number, capture_.run_numbered(number)); });
     }
     refuse_without_stores();
     return read_chosen_run(capture_, options_.run, [&](std::uint32_t number) { return read_run(number); });
@@ -45,7 +45,7 @@ class NativeReader {
       const auto number = name.starts_with("run") ? parse_unsigned(name.substr(3)) : std::nullopt;
       if (!number || *number > INT32_MAX) continue;
       const auto run = static_cast<std::uint32_t>(*number);
-      stores_.try_emplace(run, files_, run, capture_.runs[run], capture_.values, options_);
+      stores_.try_emplace(run, files_, run, capture_.run_numbered(run), capture_.values, options_);
     }
   }
 
@@ -81,7 +81,9 @@ class NativeReader {
     throw Error(capture_.name,
                 "the bundle holds no table: nothing was recorded, it was copied in part, or it is older than "
                 "Instruments 8",
-                "Copy the whole folder, or record again with a current Xcode.");
+                "Copy the whole folder again. If Instruments shows samples in it, run these on a Mac, and "
+                "give corr the folder `export`:\n" +
+                    export_commands(unzipped_name(capture_.name), 1, {"time-profile"}));
   }
 
   std::unique_ptr<Source> read_run(std::uint32_t number) {

@@ -41,13 +41,12 @@ Plist::Plist(std::string name, std::string_view content)
   const bool is_binary = content.starts_with("bplist00");
   plist_t root = nullptr;
   try {
-    const auto size = static_cast<std::uint32_t>(content.size());
     if (is_binary) {
       check_binary_plist_bounds(as_bytes(content));
-      plist_from_bin(content.data(), size, &root);
+      plist_from_bin(content.data(), static_cast<std::uint32_t>(content.size()), &root);
     } else if (!content.empty()) {
       check_xml_plist_bounds(content);
-      plist_from_xml(content.data(), size, &root);
+      plist_from_xml(content.data(), static_cast<std::uint32_t>(content.size()), &root);
     }
   } catch (const Malformed& error) {
     throw Malformed(fmt::format("{} is not a usable property list: {}", name_, error.cause()));

@@ -74,10 +74,11 @@ RunStores::RunStores(const BundleFiles& files, std::uint32_t number, CapturedRun
       values_(values),
       options_(options) {
   std::vector<std::string> names = files.list(folder_ + "/stores");
+  std::erase_if(names, [](const std::string& name) { return !name.starts_with("indexed-store-"); });
+  check_table_count(names.size());
   std::ranges::sort(names, {},
                     [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
   for (const std::string& name : names) {
-    if (!name.starts_with("indexed-store-")) continue;
     const std::string folder = fmt::format("{}/stores/{}", folder_, name);
     try {
       stores_.push_back({spec_of_store(files, folder), folder});
@@ -107,6 +108,7 @@ std::optional<Table> RunStores::read_table(const Listed& listed, std::uint64_t m
   table.origin = listed.folder;
   if (store.row_count() == 0) return table;
 
+  values_.allow_for(files_.stored_size(listed.folder + "/bulkstore").value_or(0));
   RowBatch batch(store, table);
   const std::uint64_t total = std::min(most_rows, store.row_count().value_or(0));
   std::uint64_t done = 0;

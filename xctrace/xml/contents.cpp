@@ -90,7 +90,7 @@ std::vector<std::uint32_t> read_contents(pugi::xml_node contents, Capture& captu
   std::vector<std::uint32_t> numbers;
   for (const pugi::xml_node element : contents.children("run")) {
     numbers.push_back(element.attribute("number").as_uint(static_cast<unsigned>(numbers.size() + 1)));
-    CapturedRun& run = capture.runs[numbers.back()];
+    CapturedRun& run = capture.run_numbered(numbers.back());
     const auto known_start = run.facts.wall_clock_start;
     const bool was_listed = !run.listed.empty();
     read_run_info(element.child("info"), run);
@@ -101,6 +101,7 @@ std::vector<std::uint32_t> read_contents(pugi::xml_node contents, Capture& captu
     run.listed.clear();
     for (const pugi::xml_node table : element.child("data").children("table"))
       run.listed.push_back(spec_of_listed_table(table));
+    check_table_count(run.listed.size());
   }
   return numbers;
 }

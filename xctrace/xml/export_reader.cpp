@@ -86,7 +86,7 @@ class ExportReader::FileReader {
     }
     owner_.options_.progress("reading", file_.size(), file_.size());
     if (!is_ours_ && splitter.root() != "trace-query-result" && !splitter.root().empty()) {
-      owner_.ignored_.push_back(fmt::format("<{}>", splitter.root()));
+      owner_.ignore(fmt::format("<{}>", splitter.root()));
     }
   }
 
@@ -207,13 +207,15 @@ class ExportReader::FileReader {
     table_ = nullptr;
     in_node_ = schema_named(name) != Schema::other;
     if (!in_node_) {
-      owner_.ignored_.push_back(name.empty() ? "rows with no schema" : fmt::format("a {} table", name));
+      owner_.ignore(name.empty() ? "rows with no schema" : fmt::format("a {} table", name));
       return;
     }
     const std::uint32_t number = run_number(name);
     if (loose_info_) capture_.runs.try_emplace(number, *loose_info_);
     TableSpec spec = spec_for(name, number);
-    table_ = &capture_.runs[number].tables.emplace_back(std::move(spec), columns);
+    std::vector<Table>& tables = capture_.run_numbered(number).tables;
+    table_ = &tables.emplace_back(std::move(spec), columns);
+    check_table_count(tables.size());
     table_->origin = file_.name();
     table_->position = number_in_xpath(xpath_, "table[");
   }
@@ -248,6 +250,11 @@ class ExportReader::FileReader {
 std::string opening_text_of(const InputFile& file) {
   constexpr std::size_t enough = 8192;
   return std::string(trim(decode_text(file.start(enough))));
+}
+
+void ExportReader::ignore(const std::string& content) {
+  constexpr std::size_t most_worth_listing = 16;
+  if (ignored_.size() < most_worth_listing) ignored_.insert(content);
 }
 
 void ExportReader::read(const InputFile& file, const std::optional<Request>& request) {

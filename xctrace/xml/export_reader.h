@@ -1,6 +1,7 @@
 // Reads the files that `xctrace export` writes.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ class ExportReader {
   }
 
   // What the files held that is of no use to corr.
-  const std::vector<std::string>& ignored() const { return ignored_; }
+  const std::set<std::string>& ignored() const { return ignored_; }
 
  private:
   class FileReader;
@@ -37,11 +38,12 @@ class ExportReader {
   };
 
   void read(const InputFile& file, const std::optional<Request>& request);
+  void ignore(const std::string& content);
 
   Capture& capture_;
   OpenOptions options_;
   std::vector<std::uint32_t> listed_runs_;  // In the order of the table of contents.
-  std::vector<std::string> ignored_;
+  std::set<std::string> ignored_;
 };
 
 }  // namespace corr::xctrace

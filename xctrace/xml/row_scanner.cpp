@@ -116,7 +116,8 @@ class RowScanner {
       if (at == nullptr) return fail(tag, "a tag is malformed");
       if (element.link != Element::Link::none || (attribute.name != "ref" && attribute.name != "id"))
         continue;
-      if (scan_id(attribute.value.data(), attribute.name == "ref", element) == nullptr) return nullptr;
+      if (scan_id(at - 1 - attribute.value.size(), attribute.name == "ref", element) == nullptr)
+        return nullptr;
     }
     if (*at == '>') return at + 1;
     --depth_;
