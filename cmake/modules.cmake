@@ -12,6 +12,8 @@ function(corr_configure target)
   # GCC 12 reports false positives for these inside std::string and std::optional.
   target_compile_options(${target} PRIVATE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>)
+  # Clang blames callers of std::stable_sort for a deprecated function that libstdc++ 12 uses inside it.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   if(CORR_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
