@@ -72,7 +72,11 @@ std::vector<Outputs::Target> Outputs::targets() const {
   std::vector<Target> all = extra_;
   Target& main = all.emplace_back(main_);
   if (main.format.empty()) main.format = format_for_extension(main.path);
-  if (std::ranges::count(formats_, main.format) == 0) main.format = formats_.front();
+  if (main.format.empty()) main.format = formats_.front();
+  if (std::ranges::count(formats_, main.format) == 0) {
+    throw UsageError(fmt::format("{}: this command cannot write {}", main.path, main.format),
+                     fmt::format("Give --format with one of: {}.", join(formats_, ", ")));
+  }
   return all;
 }
 

@@ -1,1 +1,1 @@
-corr_module(correlate USES model PRIVATE range-v3::range-v3)
+corr_module(correlate USES model)

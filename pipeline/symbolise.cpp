@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <range/v3/view/chunk_by.hpp>
 #include <set>
 
 namespace corr {
@@ -168,15 +169,14 @@ class ProfileBuilder {
   }
 
   void read_wanted_source() {
+    const auto are_near = [](std::uint32_t line, std::uint32_t next) {
+      return next - line <= longest_source_gap;
+    };
     for (const auto& [file, lines] : wanted_lines_) {
-      for (auto first = lines.begin(); first != lines.end();) {
-        auto last = std::adjacent_find(first, lines.end(), [](std::uint32_t line, std::uint32_t next) {
-          return next - line > longest_source_gap;
-        });
-        if (last == lines.end()) --last;
-        symbolizer_.read_source(file, *first - std::min(*first - 1, source_context_lines),
-                                *last + source_context_lines, profile_.source_text);
-        first = std::next(last);
+      for (const auto& stretch : lines | ranges::views::chunk_by(are_near)) {
+        const std::uint32_t first = stretch.front();
+        symbolizer_.read_source(file, first - std::min(first - 1, source_context_lines),
+                                stretch.back() + source_context_lines, profile_.source_text);
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 #include <ostream>
+#include <range/v3/view/chunk_by.hpp>
 
 #include "base/text.h"
 #include "report/info.h"
@@ -63,6 +64,7 @@ class InfoPage {
     add("Started", {wall_clock_start_of(facts)});
     add("Duration", {facts.duration == 0 ? "" : format_duration(static_cast<double>(facts.duration))});
     std::vector<std::string> kinds;
+    kinds.reserve(inventory_.samples_by_core_kind.size());
     for (const auto& [kind, samples] : inventory_.samples_by_core_kind) {
       kinds.push_back(fmt::format("{} on {} cores", counted(samples, "sample"), name_of(kind)));
     }
@@ -164,14 +166,12 @@ class InfoPage {
   }
 
   void write_statistics() {
-    const std::vector<Statistic>& statistics = recording_.statistics;
-    for (std::size_t i = 0; i < statistics.size();) {
-      const std::string& section = statistics[i].section;
+    const auto same_section = [](const Statistic& a, const Statistic& b) { return a.section == b.section; };
+    for (const auto& section : recording_.statistics | ranges::views::chunk_by(same_section)) {
       InfoRows rows;
-      for (; i < statistics.size() && statistics[i].section == section; ++i) {
-        rows.push_back({{with_spaces(statistics[i].name)}, {with_commas(statistics[i].value)}});
-      }
-      write_section({{with_spaces(section)}, {"", number_align}}, rows);
+      for (const Statistic& statistic : section)
+        rows.push_back({{with_spaces(statistic.name)}, {with_commas(statistic.value)}});
+      write_section({{with_spaces(section.front().section)}, {"", number_align}}, rows);
     }
   }
 

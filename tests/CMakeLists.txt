@@ -8,6 +8,8 @@ function(corr_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   corr_configure(test_${name})
+  # Optimising the assertions takes longer than running them.
+  target_compile_options(test_${name} PRIVATE -O0)
   list(TRANSFORM ARG_USES PREPEND corr_)
   target_link_libraries(test_${name} PRIVATE corr_test_support ${ARG_USES} ${ARG_PRIVATE})
   add_dependencies(tests test_${name})

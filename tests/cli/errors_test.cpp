@@ -63,6 +63,7 @@ TEST_CASE_FIXTURE(Recorded, "wrong usage exits with 2 and says what to do") {
   check_refusal({"pmi", path, "--top", "-1"}, 2, {"--top"});
   check_refusal({"pmi", path, "--window", "1,5ms"}, 2, {"--window", "1.5ms"});
   check_refusal({"pmi", path, "--from", "2", "--to", "1"}, 2, {"after --from"});
+  check_refusal({"info", path, "-o", folder / "a.html"}, 2, {"cannot write html"});
   check_refusal({"pmi", path, "--write", "json=-"}, 2, {"two outputs"});
 }
 
