@@ -1,6 +1,7 @@
 #include "correlate/pairing.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 namespace corr {
@@ -39,11 +40,11 @@ class IntervalPairer {
   void offer_later(std::span<Pmi> pmis, std::size_t index) const {
     const TimeSample& sample = track_.times[index];
     CoreId core = sample.core;
-    for (auto pmi = pmis.rbegin(); pmi != pmis.rend(); ++pmi) {
-      const Nanoseconds distance = sample.time - pmi->time;
-      if (distance > window_ || has_migrated(core, *pmi)) return;
-      if (pmi->partner != no_partner && track_.distance_of(*pmi) <= distance) continue;
-      if (is_unbroken(*pmi, pmi->time, sample.time)) pmi->partner = static_cast<std::uint32_t>(index);
+    for (Pmi& pmi : std::views::reverse(pmis)) {
+      const Nanoseconds distance = sample.time - pmi.time;
+      if (distance > window_ || has_migrated(core, pmi)) return;
+      if (pmi.partner != no_partner && track_.distance_of(pmi) <= distance) continue;
+      if (is_unbroken(pmi, pmi.time, sample.time)) pmi.partner = static_cast<std::uint32_t>(index);
     }
   }
 
