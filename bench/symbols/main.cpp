@@ -18,6 +18,9 @@
 namespace corr::bench {
 namespace {
 
+constexpr const char* objdump = CORR_LLVM_TOOLS "/llvm-objdump";
+constexpr const char* peer_symbolizer = CORR_LLVM_TOOLS "/llvm-symbolizer";
+
 constexpr int unit_count = 200;
 constexpr std::size_t sampled_pcs = 50'000;
 constexpr std::uint64_t sample_count = 2'000'000;
@@ -57,8 +60,7 @@ void build_binary(const std::string& binary) {
 }
 
 std::vector<std::uint64_t> spread_pcs(const std::string& binary) {
-  const std::string listing =
-      run({CORR_LLVM_TOOLS "/llvm-objdump", "-d", "--section=.text", "--no-show-raw-insn", binary});
+  const std::string listing = run({objdump, "-d", "--section=.text", "--no-show-raw-insn", binary});
   std::vector<std::uint64_t> pcs;
   for (const std::string_view line : split(listing, '\n')) {
     const auto address = parse_hex(trim(line.substr(0, line.find(':'))));
@@ -99,6 +101,7 @@ std::size_t count_disagreements(const std::string& binary, const std::vector<std
     for (const std::string_view frame : split(answer, '\n'))
       theirs.emplace_back(file_name_of(frame.substr(0, frame.rfind(':'))));
     std::vector<std::string> ours;
+    ours.reserve(symbol.frames.size());
     for (const SourcePosition& frame : symbol.frames) {
       ours.push_back(fmt::format("{}:{}", frame.file.empty() ? "??" : file_name_of(frame.file), frame.line));
     }
@@ -139,8 +142,7 @@ bool run_benchmark(const std::string& folder) {
   std::string questions;
   for (const std::uint64_t pc : pcs) questions += hex(pc) + '\n';
   const std::size_t disagreements = count_disagreements(
-      binary, pcs,
-      run({CORR_LLVM_TOOLS "/llvm-symbolizer", "--functions=none", "--obj=" + binary}, questions));
+      binary, pcs, run({peer_symbolizer, "--functions=none", "--obj=" + binary}, questions));
   const auto lines_with = [&](const char* jobs) {
     return run(
         {CORR_PROGRAM, "pmi", "--by", "line", "--format", "csv", "--jobs", jobs, folder + "/large.data"});
@@ -157,7 +159,7 @@ bool run_benchmark(const std::string& folder) {
                                        {"pmi", "--by", "line", "--jobs", "1"},
                                        {"annotate"}});
   fmt::print("| `llvm-symbolizer`, each PC once | {:.3f} s | |\n",
-             best_seconds({CORR_LLVM_TOOLS "/llvm-symbolizer", "--obj=" + binary}, questions));
+             best_seconds({peer_symbolizer, "--obj=" + binary}, questions));
   fmt::print("\n| 10 samples | Time | Times faster |\n|---|---|---|\n");
   print_times(folder + "/tiny.data", {{"pmi", "--by", "function"}, {"pmi", "--by", "line"}});
   return disagreements == 0 && is_repeatable;

@@ -10,7 +10,7 @@ namespace corr::test {
 namespace {
 
 // An instruction's offset is its index times four, and its line is its index plus one.
-struct Step {
+struct CodeStep {
   std::string text;
   std::uint64_t samples = 0;
   std::optional<std::uint64_t> target;  // An index.
@@ -25,10 +25,10 @@ Profile profile_with(const std::string& event) {
   return profile;
 }
 
-void add_function(Profile& profile, const std::string& name, const std::vector<Step>& steps) {
+void add_function(Profile& profile, const std::string& name, const std::vector<CodeStep>& steps) {
   const std::uint64_t start = 0x1000 * profile.listings.size();
   Listing& listing = profile.listings.emplace_back(Listing{ImageId{0}, name});
-  for (const Step& step : steps) {
+  for (const CodeStep& step : steps) {
     const auto index = static_cast<std::uint32_t>(listing.instructions.size());
     Instruction code{start + std::uint64_t{4} * index,
                      4,
@@ -49,11 +49,11 @@ void add_function(Profile& profile, const std::string& name, const std::vector<S
 }
 
 // The text of the instruction that is blamed for the hottest one's samples.
-std::string blamed(Profile profile, const std::vector<Step>& steps) {
+std::string blamed(Profile profile, const std::vector<CodeStep>& steps) {
   add_function(profile, "f", steps);
   const auto instructions = annotate(profile, "", 1).functions.front().instructions;
   const auto hottest =
-      static_cast<std::size_t>(std::ranges::max_element(steps, {}, &Step::samples) - steps.begin());
+      static_cast<std::size_t>(std::ranges::max_element(steps, {}, &CodeStep::samples) - steps.begin());
   CHECK(instructions[hottest].counts.front().tally.samples == steps[hottest].samples);
   const std::optional<std::size_t> cause = instructions[hottest].likely_causes.front();
   return cause ? instructions[*cause].code.text : "";
@@ -66,7 +66,7 @@ std::string annotated_text(const Profile& profile, const AnnotationLayout& layou
 }
 
 TEST_CASE("the hint is the nearest earlier instruction that fits the event") {
-  const std::vector<Step> steps{{"ldr"}, {"b.eq", 0, 5}, {"str"}, {"nop"}, {"add", 9}, {"ret"}};
+  const std::vector<CodeStep> steps{{"ldr"}, {"b.eq", 0, 5}, {"str"}, {"nop"}, {"add", 9}, {"ret"}};
   CHECK(blamed(profile_with("L1-dcache-load-misses"), steps) == "ldr");
   CHECK(blamed(profile_with("L1-dcache-store-misses"), steps) == "str");
   CHECK(blamed(profile_with("branch-misses"), steps) == "b.eq");
