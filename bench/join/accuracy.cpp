@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "base/text.h"
 #include "bench/join/bench.h"
@@ -36,8 +37,8 @@ struct Honesty {
 
 std::string tally_of_confidences(const std::map<Confidence, Honesty>& by_confidence) {
   std::vector<std::string> parts;
-  for (auto entry = by_confidence.rbegin(); entry != by_confidence.rend(); ++entry) {
-    parts.push_back(fmt::format("{} {}", entry->second.joins, name_of(entry->first)));
+  for (const auto& [confidence, honesty] : std::views::reverse(by_confidence)) {
+    parts.push_back(fmt::format("{} {}", honesty.joins, name_of(confidence)));
   }
   return join(parts, ", ");
 }
