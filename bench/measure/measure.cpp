@@ -9,6 +9,7 @@
 #include <chrono>
 
 #include "base/error.h"
+#include "base/process.h"
 
 namespace corr::bench {
 namespace {
@@ -62,6 +63,12 @@ Cost cost_of_program(std::vector<std::string> command) {
     execvp(arguments.front(), arguments.data());
     throw system_error(command.front(), "run it");
   });
+}
+
+std::string output_of(const std::vector<std::string>& command, const std::string& input) {
+  ProcessResult result = run_process(command, {input});
+  if (!result.succeeded()) throw Error(shell_quoted(command), result.errors);
+  return std::move(result.output);
 }
 
 Cost fastest_of(int runs, const std::function<Cost()>& measure) {

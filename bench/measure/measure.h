@@ -20,6 +20,9 @@ Cost cost_in_child(const std::function<void()>& work);
 // Its output is discarded. Throws Error if it fails.
 Cost cost_of_program(std::vector<std::string> command);
 
+// Throws Error if it fails.
+std::string output_of(const std::vector<std::string>& command, const std::string& input = {});
+
 Cost fastest_of(int runs, const std::function<Cost()>& measure);
 
 }  // namespace corr::bench

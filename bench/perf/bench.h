@@ -14,7 +14,6 @@ void compare_with_perf(const std::string& folder);
 // Synthetic recordings, against ones a tenth of their size.
 void measure_scaling(const std::string& folder);
 
-std::string output_of(const std::vector<std::string>& command);
 Cost best_cost_of(const std::vector<std::string>& command);
 
 }  // namespace corr::bench

@@ -65,12 +65,10 @@ void compare_on(const std::string& title, const std::string& data, const Command
     command.insert(command.end(), recording.begin(), recording.end());
     output_of(command);
   }
-  std::fflush(stdout);
   cost_in_child([&] {
     fmt::print("\n{}: {}, {:.1f} MB; the counts equal perf's\n\n", title,
                counted(check_counts(data), "sample"),
                static_cast<double>(std::filesystem::file_size(data)) / 1e6);
-    std::fflush(stdout);
   });
   const Cost peer = best_cost_of(perf_report(data));
   fmt::print("| Command | Seconds | MiB | Times faster | Share of memory |\n|---|---|---|---|---|\n");

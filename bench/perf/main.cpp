@@ -1,18 +1,10 @@
 // Give a folder to keep the recordings between runs.
 #include <cstdio>
 
-#include "base/error.h"
-#include "base/process.h"
 #include "base/temporary.h"
 #include "bench/perf/bench.h"
 
 namespace corr::bench {
-
-std::string output_of(const std::vector<std::string>& command) {
-  ProcessResult result = run_process(command);
-  if (!result.succeeded()) throw Error(shell_quoted(command), result.errors);
-  return std::move(result.output);
-}
 
 Cost best_cost_of(const std::vector<std::string>& command) {
   return fastest_of(5, [&] { return cost_of_program(command); });

@@ -50,7 +50,6 @@ void write_shape(const std::string& path, const Shape& shape) {
 }
 
 Cost cost_of_shape(const std::string& path, const Shape& shape) {
-  std::fflush(stdout);
   cost_in_child([&] { write_shape(path, shape); });
   const Cost cost = best_cost_of({CORR_PROGRAM, "pmi", path});
   if (output_of({CORR_PROGRAM, "pmi", path}).find('(' + with_commas(shape.samples) + " direct") ==

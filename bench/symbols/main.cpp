@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <fstream>
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/process.h"
 #include "base/temporary.h"
 #include "base/text.h"
+#include "bench/measure/measure.h"
 #include "symbols/symbolizer.h"
 #include "tests/perf_builder/perf_builder.h"
 
@@ -40,27 +39,21 @@ int work(const std::string& text) {
 }
 )";
 
-std::string run(const std::vector<std::string>& command, const std::string& input = {}) {
-  ProcessResult result = run_process(command, {input});
-  if (!result.succeeded()) throw Error(command.front(), result.errors);
-  return std::move(result.output);
-}
-
 // One unit, made private and linked many times, stands in for many that would take long to compile.
 void build_binary(const std::string& binary) {
   const std::string object = binary + ".o";
   std::ofstream(binary + ".cpp") << unit_source;
   std::ofstream(binary + "_main.cpp") << "int main() {}\n";
-  run({CORR_COMPILER, "-O2", "-g", "-c", binary + ".cpp", "-o", object});
-  run({"objcopy", "--remove-section=.group", "--wildcard", "--localize-symbol=*", object});
+  output_of({CORR_COMPILER, "-O2", "-g", "-c", binary + ".cpp", "-o", object});
+  output_of({"objcopy", "--remove-section=.group", "--wildcard", "--localize-symbol=*", object});
   std::vector<std::string> link{CORR_COMPILER,        "-no-pie", "-Wl,-z,muldefs",
                                 binary + "_main.cpp", "-o",      binary};
   link.insert(link.end(), unit_count, object);
-  run(link);
+  output_of(link);
 }
 
 std::vector<std::uint64_t> spread_pcs(const std::string& binary) {
-  const std::string listing = run({objdump, "-d", "--section=.text", "--no-show-raw-insn", binary});
+  const std::string listing = output_of({objdump, "-d", "--section=.text", "--no-show-raw-insn", binary});
   std::vector<std::uint64_t> pcs;
   for (const std::string_view line : split(listing, '\n')) {
     const auto address = parse_hex(trim(line.substr(0, line.find(':'))));
@@ -111,13 +104,7 @@ std::size_t count_disagreements(const std::string& binary, const std::vector<std
 }
 
 double best_seconds(const std::vector<std::string>& command, const std::string& input = {}) {
-  std::chrono::duration<double> best = std::chrono::hours(1);
-  for (int attempt = 0; attempt < 3; ++attempt) {
-    const auto start = std::chrono::steady_clock::now();
-    run(command, input);
-    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
-  }
-  return best.count();
+  return fastest_of(3, [&] { return cost_in_child([&] { output_of(command, input); }); }).seconds;
 }
 
 void print_times(const std::string& data, const std::vector<std::vector<std::string>>& commands) {
@@ -142,9 +129,9 @@ bool run_benchmark(const std::string& folder) {
   std::string questions;
   for (const std::uint64_t pc : pcs) questions += hex(pc) + '\n';
   const std::size_t disagreements = count_disagreements(
-      binary, pcs, run({peer_symbolizer, "--functions=none", "--obj=" + binary}, questions));
+      binary, pcs, output_of({peer_symbolizer, "--functions=none", "--obj=" + binary}, questions));
   const auto lines_with = [&](const char* jobs) {
-    return run(
+    return output_of(
         {CORR_PROGRAM, "pmi", "--by", "line", "--format", "csv", "--jobs", jobs, folder + "/large.data"});
   };
   const bool is_repeatable = lines_with("1") == lines_with("8");
