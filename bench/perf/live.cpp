@@ -25,8 +25,8 @@ using ImageCounts = std::map<std::string, std::vector<std::uint64_t>>;
 
 void add_function(ImageCounts& counts, std::string_view image, std::uint64_t samples, bool is_named) {
   constexpr std::uint64_t busy = 1000;
-  // perf names the kernel's image by where it found the symbols.
-  const bool is_file = !image.empty() && !image.starts_with('[');
+  // The tools name the kernel and code that has no file differently.
+  const bool is_file = !image.empty() && !image.starts_with('[') && !image.starts_with("memfd:");
   std::vector<std::uint64_t>& list =
       counts.try_emplace(std::string(is_file ? image : "other"), 1).first->second;
   list.front() += samples;
