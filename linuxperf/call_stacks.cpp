@@ -1,5 +1,7 @@
 #include "linuxperf/call_stacks.h"
 
+#include <ranges>
+
 #include <algorithm>
 #include <array>
 
@@ -63,9 +65,9 @@ StackId CallStacks::callers_of(const SampleDecoder& sample, CpuMode mode, Proces
                 [&](RuntimeAddress address) { return locator_.peek(process, address, moment); });
   }
   StackId stack = StackId::none;
-  for (auto caller = callers_.rbegin(); caller != callers_.rend(); ++caller) {
+  for (const auto& caller : std::views::reverse(callers_)) {
     stack = recording_.stacks.push(
-        stack, locator_.locate(process, caller->mode, RuntimeAddress{caller->address}, moment));
+        stack, locator_.locate(process, caller.mode, RuntimeAddress{caller.address}, moment));
   }
   return stack;
 }

@@ -1,5 +1,7 @@
 #include "model/stacks.h"
 
+#include <ranges>
+
 namespace corr {
 
 StackId StackTable::push(StackId caller, LocationId frame) {
@@ -11,7 +13,7 @@ StackId StackTable::push(StackId caller, LocationId frame) {
 
 StackId StackTable::intern(std::span<const LocationId> frames) {
   StackId stack = StackId::none;
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) stack = push(stack, *frame);
+  for (const LocationId frame : std::views::reverse(frames)) stack = push(stack, frame);
   return stack;
 }
 

@@ -16,7 +16,8 @@ TEST_CASE("without libipt, samples are read and each use of the trace says what 
   CHECK(decoded.read(misses).samples.size() == 1);
   CHECK(decoded.diagnostics() == "");
 
-  constexpr std::string_view cause = "test.data: the Intel PT trace cannot be decoded: corr was built without libipt";
+  constexpr std::string_view cause =
+      "test.data: the Intel PT trace cannot be decoded: corr was built without libipt";
   CHECK(contains(error_of([&] { decoded.read("EXECUTED"); }), cause));
   CHECK(contains(error_of([&] { decoded.read("", {.trace_events = true}); }), cause));
   CHECK(contains(error_of([&] { decoded.read(misses, {.place_in_trace = true}); }), cause));

@@ -16,6 +16,6 @@ foreach(target pt_traced pt_plugin_a pt_plugin_b)
   add_dependencies(corr_pt_tool ${target})
 endforeach()
 target_link_libraries(pt_traced PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(pt_traced PRIVATE
+target_compile_definitions(pt_traced PRIVATE _GNU_SOURCE
   PLUGIN_A="$<TARGET_FILE:pt_plugin_a>" PLUGIN_B="$<TARGET_FILE:pt_plugin_b>")
 target_compile_definitions(corr_pt_tool PRIVATE CORR_PT_TRACED="$<TARGET_FILE:pt_traced>")

@@ -111,9 +111,11 @@ class SamplePlacer : public FlowListener {
 
 void note_unplaced(EventId event, std::uint64_t count, bool are_all, Recording& recording) {
   constexpr std::string_view code = "samples_not_in_trace";
-  const std::string message = "samples of " + recording.events[event].name + " could not be placed in the decoded trace, and are reported as recorded";
+  const std::string message = "samples of " + recording.events[event].name +
+                              " could not be placed in the decoded trace, and are reported as recorded";
   // A repeated read meets the same ones.
-  if (std::ranges::find(recording.diagnostics, message, &Diagnostic::message) != recording.diagnostics.end()) return;
+  if (std::ranges::find(recording.diagnostics, message, &Diagnostic::message) != recording.diagnostics.end())
+    return;
   recording.diagnostics.add(are_all ? Severity::warning : Severity::note, code, message, count);
 }
 
@@ -133,7 +135,8 @@ GapLog deliver_placed_samples(const Decoding& decoding, const std::vector<Sample
     ++unplaced[samples[index].event];
     sink.sample(samples[index]);
   }
-  for (const auto& [event, count] : unplaced) note_unplaced(event, count, positions.found.empty(), locations.recording());
+  for (const auto& [event, count] : unplaced)
+    note_unplaced(event, count, positions.found.empty(), locations.recording());
   return positions.log;
 }
 

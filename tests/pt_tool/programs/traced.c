@@ -1,6 +1,5 @@
 // The program that the Intel PT tests single-step. Each argument names a scenario. Only one thread is stepped
 // at a time, so none may block.
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
 #include <regex.h>
@@ -26,7 +25,7 @@ static int compare_numbers(const void* a, const void* b) {
 
 NAMED static void sort_numbers(unsigned count) {
   int numbers[256];
-  for (unsigned i = 0; i < count; ++i) numbers[i] = (result = result * 1103515245 + 12345) >> 20;
+  for (unsigned i = 0; i < count; ++i) numbers[i] = (int)((result = result * 1103515245 + 12345) >> 20);
   qsort(numbers, count, sizeof *numbers, compare_numbers);
 }
 
@@ -38,7 +37,7 @@ NAMED static void descend(unsigned depth, int jumps_out) {
 
 // One load, which the tests know by its bytes, and then work that a PMI can skid over.
 NAMED static void chase(void) {
-  void* self = &self;
+  void* self = (void*)&self;
   for (int round = 0; round < 200; ++round) {
     __asm__ volatile("mov %0, %%r15; mov (%%r15), %%r15; inc %%r14; dec %%r14; inc %%r14; dec %%r14"
                      :
