@@ -14,7 +14,8 @@ inline const StepLog* step_log_of(const std::vector<std::string>& scenarios) {
   static std::map<std::vector<std::string>, std::optional<StepLog>> logs;
   const auto [entry, is_new] = logs.try_emplace(scenarios);
   if (is_new) entry->second = step_traced_program(scenarios, signal_after);
-  if (!entry->second) skip("no program can be single-stepped here: that needs ptrace on x86-64 Linux");
+  if (!entry->second)
+    skip_on_this_host("no program can be single-stepped here: that needs ptrace on x86-64 Linux");
   return entry->second ? &*entry->second : nullptr;
 }
 

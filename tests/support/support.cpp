@@ -40,6 +40,10 @@ bool contains(std::string_view text, std::string_view part) {
 
 void skip(const std::string& reason) {
   if (std::getenv("CORR_REQUIRE_TOOLS") != nullptr) FAIL(reason);
+  skip_on_this_host(reason);
+}
+
+void skip_on_this_host(const std::string& reason) {
   std::cout << "SKIPPED: " << reason << '\n';
 }
 
@@ -50,7 +54,11 @@ bool perf_can_record() {
            run_process({"perf", "record", "-N", "-e", "cpu-clock:u", "-o", scratch / "probe", "--", "true"})
                .succeeded();
   }();
-  if (!works) skip("perf cannot record here: it is missing, or kernel.perf_event_paranoid forbids it");
+  if (!find_program("perf")) {
+    skip("perf is not installed");
+  } else if (!works) {
+    skip_on_this_host("perf cannot record here; see kernel.perf_event_paranoid");
+  }
   return works;
 }
 

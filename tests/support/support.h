@@ -24,10 +24,12 @@ std::string error_of(const std::function<void()>& action);
 
 bool contains(std::string_view text, std::string_view part);
 
-// Prints why the test cannot run here. With CORR_REQUIRE_TOOLS set, as in CI, it fails instead.
+// Both print why the test cannot run. The first is for a missing tool: with CORR_REQUIRE_TOOLS set, as in CI,
+// it fails instead. The second is for what the kernel or the CPU refuses.
 void skip(const std::string& reason);
+void skip_on_this_host(const std::string& reason);
 
-// Whether `perf record` can sample software events here. Calls skip() when it cannot.
+// Whether `perf record` can sample software events here. Says so when it cannot.
 bool perf_can_record();
 
 ProcessResult run_corr(std::vector<std::string> arguments, const ProcessOptions& options = {});
