@@ -148,7 +148,8 @@ TEST_CASE("the order of the input does not matter") {
       return a.key == b.key && a.tally.samples == b.tally.samples && a.tally.weight == b.tally.weight &&
              a.tally.variance == doctest::Approx(b.tally.variance);
     }));
-    RC_ASSERT(!before.join || before.join->reason == after.join->reason);
+    RC_ASSERT(before.join.has_value() == after.join.has_value());
+    if (before.join) RC_ASSERT(before.join->reason == after.join->reason);
   }));
 }
 
