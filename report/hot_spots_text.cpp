@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "correlate/uncertainty.h"
 #include "model/causes.h"
 #include "report/hot_spots.h"
@@ -110,7 +111,7 @@ class HotSpotTable {
     } else if (by == GroupBy::pc || by == GroupBy::address) {
       add_instruction_columns();
     } else if (by == GroupBy::line) {
-      add_text("Line", [](const Row& row) { return Cell{row.line == 0 ? "(no line)" : line_of(row)}; });
+      add_line_column("(no line)");
       add_text("Function", name_or_image);
       add_text("Source", [this](const Row& row) { return Cell{report_.source_text(row), Colour::dim}; });
     } else {
@@ -123,21 +124,29 @@ class HotSpotTable {
     const bool by_address = report_.by == GroupBy::address;
     if (by_address)
       columns_.push_back({{"Address"}, [](const Row& row) { return Cell{hex(value_of(*row.address))}; }});
-    columns_.push_back({{"PC"}, [by_address](const Row& row) {
-                          constexpr std::size_t longest_image = 28;
+    columns_.push_back({{"PC"}, [this, by_address](const Row& row) {
                           if (!row.offset) return Cell{by_address ? "" : hex(value_of(*row.address))};
-                          return Cell{shorten_name(row.image, longest_image) + '+' + hex(*row.offset)};
+                          return Cell{clipped(row.image) + '+' + hex(*row.offset)};
                         }});
     add_text("Function", [](const Row& row) { return Cell{row.function}; });
-    add_text("Line", [](const Row& row) { return Cell{row.line == 0 ? "" : line_of(row)}; });
+    add_line_column("");
     if (is_roomy_) {
       add_text("Instruction",
                [this](const Row& row) { return Cell{report_.instruction_text(row), Colour::dim}; });
     }
   }
 
-  static std::string line_of(const Row& row) {
-    return fmt::format("{}:{}", file_name_of(row.file), row.line);
+  void add_line_column(const char* unknown) {
+    columns_.push_back({{"Line"}, [this, unknown](const Row& row) {
+                          return Cell{row.line == 0
+                                          ? unknown
+                                          : fmt::format("{}:{}", clipped(file_name_of(row.file)), row.line)};
+                        }});
+  }
+
+  // A file's name gives way, so that the offset or line after it always shows.
+  std::string clipped(std::string_view name) const {
+    return truncate_to_width(printable(name), is_roomy_ ? 28 : 14);
   }
 
   static Cell name_or_unknown(const Row& row) {
