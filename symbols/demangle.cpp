@@ -1,6 +1,5 @@
 #include "symbols/demangle.h"
 
-#include <cxxabi.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
@@ -12,6 +11,10 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"
+
+// Not from <cxxabi.h>: where libc++abi is installed, its copy among LLVM's headers hides the compiler's own.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" char* __cxa_demangle(const char* name, char* buffer, std::size_t* size, int* status);
 
 namespace corr::symbols {
 namespace {
@@ -109,7 +112,7 @@ std::string demangle(std::string_view name) {
   if (!bare.starts_with("_Z")) return std::string(name);
   // GCC spells some dependent types in a way that only its own runtime reads.
   const std::unique_ptr<char, decltype(&std::free)> by_runtime(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
+      __cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
   return by_runtime ? std::string(by_runtime.get()) : std::string(name);
 }
 
