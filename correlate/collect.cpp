@@ -77,7 +77,8 @@ class Collector final : public SampleSink {
                      .discontinuities = !collection_.time_tables.empty(),
                      .from = times_.from,
                      .to = times_.to,
-                     .binaries = request_.binaries};
+                     .binaries = request_.binaries,
+                     .addresses = request_.dimensions.addresses || !collection_.time_tables.empty()};
     for (std::size_t event = 0; event < routes_.size(); ++event) {
       const Route& route = routes_[event];
       if (!route.targets.empty() || route.table != nullptr)

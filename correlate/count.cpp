@@ -29,7 +29,7 @@ JoinSummary summarise_placements(const Placements& placements, const Recording& 
   summary.reason = fmt::format("{} placed by asynchronous branch and {} by time; {} moved to a likely cause",
                                counted(placements.by_branch, "sample"), with_commas(placements.by_time),
                                with_commas(placements.with_cause));
-  const bool has_cycles = std::ranges::count(recording.events, "BLOCK_CYCLES", &Event::name) > 0;
+  const bool has_cycles = std::ranges::count(recording.events, block_cycles_event, &Event::name) > 0;
   if (!is_exact && !has_cycles) {
     summary.advice = "Record the trace with cycle packets (intel_pt/cyc/) for finer times.";
   }

@@ -18,6 +18,7 @@ struct Dimensions {
   bool threads = false;
   bool cores = false;
   Nanoseconds time_slot = 0;  // Slots count from the time origin. 0 keeps no time; 1 keeps each sample's.
+  bool addresses = true;      // As in ReadRequest.
 };
 
 struct JoinOptions {

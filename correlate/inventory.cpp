@@ -55,7 +55,7 @@ class InventoryTaker final : public SampleSink {
 
     Activity activity;
     if (event.kind == EventKind::timer || event.kind == EventKind::overflow) activity.samples = tally.samples;
-    if (event.kind == EventKind::traced && event.name == "EXECUTED") activity.executed = tally.weight;
+    if (event.kind == EventKind::traced && event.name == executed_event) activity.executed = tally.weight;
     if (activity == Activity()) return;
     if (key.thread != ThreadId::none) by_thread_[key.thread] += activity;
     if (image != ImageId::none) by_image_[image] += activity;

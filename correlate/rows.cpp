@@ -91,6 +91,11 @@ std::string_view name_of(GroupBy by) {
   return names[value_of(by)];
 }
 
+Confidence confidence_of(const JoinSummary& join, GroupBy by) {
+  const bool is_fine = by == GroupBy::pc || by == GroupBy::address || by == GroupBy::line;
+  return is_fine ? join.pc_confidence : join.confidence;
+}
+
 std::vector<std::uint32_t> number_rows(const Profile& profile, GroupBy by) {
   RowKeys keys(profile, by);
   tsl::robin_map<RowKey, std::uint32_t, MixingHash> index;

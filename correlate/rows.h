@@ -13,6 +13,9 @@ enum class GroupBy { pc, address, line, function, image, thread, core };
 
 std::string_view name_of(GroupBy by);
 
+// How far a join may be trusted for rows of this kind.
+Confidence confidence_of(const JoinSummary& join, GroupBy by);
+
 // Reports show the instruction and source text of this many rows.
 inline constexpr std::size_t rows_with_text = 100;
 

@@ -41,6 +41,7 @@ Event describe_attr(const Attr& attr, const AttrTotals& totals, const Features& 
       attr.type == pmu_type::tracepoint || (attr.type == pmu_type::software && !is_timer);
   const bool is_mostly_exact = totals.exact > 0 && totals.exact >= totals.samples - totals.samples / 10;
   event.is_precise = event.kind == EventKind::overflow && (is_synchronous || is_mostly_exact);
+  event.is_carrier = event.name.starts_with("dummy") || event.name.starts_with("intel_pt/");
   return event;
 }
 

@@ -20,6 +20,10 @@ enum class Unit { events, nanoseconds };
 std::string_view name_of(EventKind kind);
 std::string_view name_of(Unit unit);  // "events" or "ns"
 
+// The traced events, named alike whatever recorded the trace.
+inline constexpr std::string_view executed_event = "EXECUTED";
+inline constexpr std::string_view block_cycles_event = "BLOCK_CYCLES";
+
 struct Event {
   std::string name;  // Native, and unique in its recording: see Recording::add_event.
   EventKind kind = EventKind::overflow;
@@ -32,6 +36,8 @@ struct Event {
   std::uint64_t samples = 0;
   std::uint64_t weight = 0;
   std::uint64_t samples_without_pc = 0;
+
+  bool is_carrier = false;  // Opened to carry maps or trace data, not to count.
 
   bool has_data() const { return samples > 0 || kind == EventKind::traced; }
 

@@ -162,6 +162,10 @@ EventChoice choose_named(const Events& events, std::string_view name) {
 
 }  // namespace
 
+std::string_view name_of(Fidelity fidelity) {
+  return fidelity == Fidelity::exact ? "exact" : "approximate";
+}
+
 std::vector<std::string_view> portable_names_of(std::string_view native) {
   const std::string base = EventSpelling(native).base;
   std::vector<std::string_view> names;

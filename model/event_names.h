@@ -12,6 +12,8 @@ namespace corr {
 
 enum class Fidelity { exact, approximate };
 
+std::string_view name_of(Fidelity fidelity);
+
 struct NativeName {
   std::string_view platform;  // "Apple kpep", "Apple guided", "Instruments", "perf", "Intel", "AMD", "Arm"
   std::string_view name;

@@ -39,6 +39,9 @@ struct ReadRequest {
   Nanoseconds to = no_time;
 
   Binaries* binaries = nullptr;  // Needed to unwind stack dumps and to decode traces.
+
+  // False lets one location stand for an instruction at whatever address each process loaded it.
+  bool addresses = true;
 };
 
 // Called on one thread, in an order that is repeatable but not by time. Each thread's trace events do arrive

@@ -9,10 +9,6 @@
 namespace corr {
 namespace {
 
-std::string_view mapping_name(Fidelity fidelity) {
-  return fidelity == Fidelity::exact ? "exact" : "approximate";
-}
-
 // The portable names that have data in a recording, then the events that none of them selects.
 std::vector<EventCounts> selections_in(const Recording& recording) {
   std::vector<EventCounts> selections;
@@ -37,13 +33,13 @@ Json selection_json(const std::string& input, const EventCounts& selection) {
   return {{"input", input},
           {"name", selection.requested},
           {"native", selection.native},
-          {"mapping", mapping_name(selection.fidelity)},
+          {"mapping", name_of(selection.fidelity)},
           {"kind", name_of(selection.kind)},
           {"samples", selection.totals.samples}};
 }
 
 Json native_name_json(const NativeName& native) {
-  return {{"platform", native.platform}, {"native", native.name}, {"mapping", mapping_name(native.fidelity)}};
+  return {{"platform", native.platform}, {"native", native.name}, {"mapping", name_of(native.fidelity)}};
 }
 
 void write_portable_event(std::ostream& out, const PortableEvent& portable, const TextStyle& style) {
@@ -80,7 +76,7 @@ void write_events_text(std::ostream& out, Recordings recordings, const TextStyle
       rows.push_back({{selection.requested},
                       {with_commas(selection.totals.samples)},
                       {std::string(name_of(selection.kind))},
-                      {std::string(mapping_name(selection.fidelity))},
+                      {std::string(name_of(selection.fidelity))},
                       {join(selection.native, " + ")}});
     }
     out << (recording == recordings.front() ? "" : "\n") << style.paint(recording->name, Colour::bold)

@@ -89,9 +89,7 @@ class InfoPage {
   void write_events() {
     InfoRows rows;
     for (const Event& event : inventory_.events) {
-      // perf opens these to carry maps and trace data; they never count anything.
-      const bool is_carrier = event.name.starts_with("dummy") || event.name.starts_with("intel_pt/");
-      if (is_carrier && event.samples == 0) continue;
+      if (event.is_carrier && event.samples == 0) continue;
       const std::vector<std::string_view> portable = portable_names_of(event.name);
       const bool is_unread = event.kind == EventKind::traced && event.weight == 0;
       rows.push_back({{event.name},

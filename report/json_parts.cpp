@@ -26,12 +26,9 @@ Json line_or_null(std::uint32_t line) {
 }
 
 Json event_json(const EventCounts& event) {
-  return {{"requested", event.requested},
-          {"native", event.native},
-          {"unit", name_of(event.unit)},
-          {"kind", name_of(event.kind)},
-          {"mapping", event.fidelity == Fidelity::exact ? "exact" : "approximate"},
-          {"period", value_or_null(event.period)},
+  return {{"requested", event.requested},       {"native", event.native},
+          {"unit", name_of(event.unit)},        {"kind", name_of(event.kind)},
+          {"mapping", name_of(event.fidelity)}, {"period", value_or_null(event.period)},
           {"precise", event.is_precise}};
 }
 

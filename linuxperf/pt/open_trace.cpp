@@ -9,12 +9,11 @@ namespace corr::linuxperf {
 std::unique_ptr<TraceDecoder> pt::open_decoder([[maybe_unused]] Contents& contents, const TraceConfig& config,
                                                Recording& recording,
                                                [[maybe_unused]] const OpenOptions& options) {
-  TracedEvents events{
-      recording.add_event({.name = "EXECUTED", .kind = EventKind::traced, .is_precise = true})};
-  if (config.has_cycles) {
-    events.cycles =
-        recording.add_event({.name = "BLOCK_CYCLES", .kind = EventKind::traced, .is_precise = true});
-  }
+  const auto add_traced = [&](std::string_view name) {
+    return recording.add_event({.name = std::string(name), .kind = EventKind::traced, .is_precise = true});
+  };
+  TracedEvents events{add_traced(executed_event)};
+  if (config.has_cycles) events.cycles = add_traced(block_cycles_event);
 #if CORR_HAVE_LIBIPT
   return open_intel_pt(contents, config, events, recording, options);
 #else
