@@ -22,6 +22,13 @@ std::uint64_t read_bit_field(Bytes bytes, std::endian order) {
   return mirrored;
 }
 
+// The kernel turns a clock's frequency into a fixed period. Other events' periods keep changing.
+std::uint64_t implied_period_of(const Attr& attr) {
+  constexpr std::uint64_t second = 1'000'000'000;
+  if (!attr.has(attr_flag::frequency)) return attr.period_or_frequency;
+  return attr.is_timer() && attr.period_or_frequency != 0 ? second / attr.period_or_frequency : 1;
+}
+
 }  // namespace
 
 std::uint32_t size_of_attr(Bytes bytes, std::endian order) {
@@ -46,6 +53,7 @@ Attr parse_attr(Bytes bytes, std::endian order) {
   attr.branch_sample_type = cursor.seek(72).u64();
   attr.user_register_mask = cursor.u64();
   attr.interrupt_register_mask = cursor.seek(96).u64();
+  attr.implied_period = implied_period_of(attr);
   return attr;
 }
 

@@ -21,13 +21,21 @@ struct Attr {
   std::uint64_t branch_sample_type = 0;
   std::uint64_t user_register_mask = 0;
   std::uint64_t interrupt_register_mask = 0;
-  std::string name;  // Empty unless the file stores one.
+  std::string name;                  // Empty unless the file stores one, or the scan has given it one.
+  std::uint64_t implied_period = 0;  // The weight of a sample that has no period field.
 
   bool samples(std::uint64_t fields) const { return (sample_type & fields) != 0; }
   bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
   bool is(SoftwareEvent event) const {
     return type == pmu_type::software && static_cast<SoftwareEvent>(config) == event;
   }
+  bool is_timer() const { return is(SoftwareEvent::cpu_clock) || is(SoftwareEvent::task_clock); }
+  bool is_sched_switch() const {
+    return type == pmu_type::tracepoint && name.starts_with("sched:sched_switch");
+  }
+
+  // Whether its samples hold running totals that say which counter they are of.
+  bool reads_counters() const { return samples(field::read) && (read_format & read_format::id) != 0; }
 };
 
 // `bytes` is the attr as written: a short one is filled with zeros, and an unknown tail ignored.
@@ -64,6 +72,9 @@ class AttrTable {
     if (id_end_in_sample_ == 0 && !attrs_.empty()) return first_;
     return counter_of({RecordType::sample, 0, body}, order);
   }
+
+  // If not, every sample is given to the first attr.
+  bool samples_have_ids() const { return id_end_in_sample_ != 0; }
 
   Attr& operator[](std::size_t index) { return attrs_[index]; }
   const Attr& operator[](std::size_t index) const { return attrs_[index]; }

@@ -59,7 +59,7 @@ void collect_aux_sample(const SampleDecoder& sample, const RecordStream& stream,
                            .sample_time = context.time,
                            .sample_tid = context.tid});
   }
-  if (sample.attr().name.starts_with("sched:sched_switch") && !tail.raw.empty()) {
+  if (sample.attr().is_sched_switch() && !tail.raw.empty()) {
     const std::uint32_t next = ByteCursor(tail.raw, order).seek(features.sched_switch_next_pid).u32();
     aux.switches.push_back({.time = context.time, .cpu = context.cpu, .tid = next});
   }

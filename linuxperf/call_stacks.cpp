@@ -5,19 +5,34 @@
 #include <algorithm>
 #include <array>
 
+#include "linuxperf/repeated_reads.h"
+
 namespace corr::linuxperf {
 namespace {
 
 constexpr std::uint64_t first_context_marker = -std::uint64_t{4095};
 
-CpuMode mode_of_marker(std::uint64_t marker) {
+// Nothing for a marker that is followed by something other than addresses, or might be. After
+// PERF_CONTEXT_USER_DEFERRED (-640) comes a cookie, and the user frames are in a later record.
+std::optional<CpuMode> mode_of_marker(std::uint64_t marker) {
   switch (static_cast<std::int64_t>(marker)) {
     case -32: return CpuMode::hypervisor;
     case -128: return CpuMode::kernel;
     case -512: return CpuMode::user;
     case -2176: return CpuMode::guest_kernel;
-    default: return CpuMode::guest_user;
+    case -2048:
+    case -2560: return CpuMode::guest_user;
+    default: return std::nullopt;
   }
+}
+
+// A file that perf did not finish names no architecture, but perf asks for all of a machine's registers.
+Architecture architecture_of_registers(std::uint64_t mask) {
+  constexpr std::uint64_t x86_64_registers = 0xff0fff;
+  constexpr std::uint64_t arm64_registers = 0x1ffffffff;
+  constexpr std::uint64_t arm64_vector_length = std::uint64_t{1} << 46;
+  if (mask == x86_64_registers) return Architecture::x86_64;
+  return (mask & ~arm64_vector_length) == arm64_registers ? Architecture::arm64 : Architecture::unknown;
 }
 
 // DWARF's number for each of perf's x86 registers; -1 for those that unwinding does not use.
@@ -28,6 +43,8 @@ constexpr unsigned arm64_pc_number = 32;
 
 std::optional<StackDump> parse_stack_dump(const SampleTail& tail, const Attr& attr, Architecture architecture,
                                           std::endian order) {
+  if (architecture == Architecture::unknown)
+    architecture = architecture_of_registers(attr.user_register_mask);
   const bool is_x86 = architecture == Architecture::x86_64;
   if (!tail.has_64_bit_registers || (!is_x86 && architecture != Architecture::arm64)) return std::nullopt;
   StackDump dump{.architecture = architecture, .stack = tail.user_stack};
@@ -79,7 +96,16 @@ void CallStacks::add_call_chain(Bytes chain, CpuMode mode, bool stop_at_user_pc)
   for (ByteCursor entries(chain, order_); entries.remaining() > 0;) {
     const std::uint64_t entry = entries.u64();
     if (entry >= first_context_marker) {
-      context = mode_of_marker(entry);
+      const std::optional<CpuMode> next = mode_of_marker(entry);
+      if (!next) {
+        note_once(
+            recording_.diagnostics, Severity::warning, "stacks_cut_short",
+            "call chains lack their outer callers, which are deferred to later records or in a form that "
+            "corr does not read; record with plain --call-graph fp",
+            ++cut_short_);
+        return;
+      }
+      context = *next;
       is_pc = true;
       continue;
     }
@@ -95,7 +121,13 @@ void CallStacks::add_call_chain(Bytes chain, CpuMode mode, bool stop_at_user_pc)
 void CallStacks::add_unwound(const SampleTail& tail, const Attr& attr, CpuMode mode,
                              const Binaries::Locator& locate) {
   const std::optional<StackDump> dump = parse_stack_dump(tail, attr, recording_.facts.architecture, order_);
-  if (!dump) return;
+  if (!dump) {
+    note_once(
+        recording_.diagnostics, Severity::warning, "stacks_not_unwound",
+        "samples lack their callers: stack dumps are unwound only for 64-bit processes on x86-64 and arm64",
+        ++not_unwound_);
+    return;
+  }
   if (mode != CpuMode::user) callers_.push_back({CpuMode::user, value_of(dump->pc)});
   for (const RuntimeAddress call : binaries_->unwind(*dump, locate))
     callers_.push_back({CpuMode::user, value_of(call)});

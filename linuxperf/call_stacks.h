@@ -32,6 +32,8 @@ class CallStacks {
   std::endian order_;
   Binaries* binaries_;
   std::vector<Caller> callers_;  // Innermost first.
+  std::uint64_t cut_short_ = 0;
+  std::uint64_t not_unwound_ = 0;
 };
 
 }  // namespace corr::linuxperf

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "linuxperf/repeated_reads.h"
 #include "linuxperf/sample_reader.h"
 
 namespace corr::linuxperf {
@@ -37,7 +38,6 @@ class PerfSource final : public Source {
     try {
       Container container = read_container(file, recording().diagnostics);
       for (const InputFile& more : more_streams) container.streams.push_back({more, 0, more.size()});
-      for (const FileRange& stream : container.streams) note_outer_damage(stream.file);
       if (container.features.is_directory && more_streams.empty()) {
         throw Error(file.name(),
                     "is only the header of a recording whose samples are in data.0, data.1 and so on",
@@ -64,7 +64,10 @@ class PerfSource final : public Source {
     HeldSamples held(sink);
     if (wants_samples) {
       SampleSink& destination = trace_ && request.place_in_trace ? held : sink;
-      note_damaged_stacks(read_samples(contents_, locator_, recording(), request, progress_, destination));
+      const std::uint64_t damaged =
+          read_samples(contents_, locator_, recording(), request, progress_, destination);
+      note_once(recording().diagnostics, Severity::damage, "damaged_stacks",
+                "samples are counted without their damaged call stacks", damaged);
     }
     if (trace_) trace_->read(request, std::move(held.samples), sink);
   }
@@ -74,18 +77,6 @@ class PerfSource final : public Source {
   }
 
  private:
-  void note_outer_damage(const InputFile& file) {
-    if (file.damage().empty()) return;
-    recording().diagnostics.add(Severity::damage, "truncated", file.name() + ": " + file.damage());
-  }
-
-  void note_damaged_stacks(std::uint64_t count) {
-    Diagnostics& diagnostics = recording().diagnostics;
-    const std::uint64_t known = diagnostics.count("damaged_stacks");
-    diagnostics.add(Severity::damage, "damaged_stacks",
-                    "samples are counted without their damaged call stacks", std::max(count, known) - known);
-  }
-
   Progress progress_;
   Contents contents_;
   Locator locator_;

@@ -19,9 +19,13 @@ bool is_plausible(RecordType type) {
   return (value_of(type) > 0 && value_of(type) < 256) || value_of(type) >> 8 == 128;
 }
 
+// perf's messages start in ASCII, but may go on to name a file in UTF-8.
 bool is_plain_text(Bytes bytes) {
-  return std::ranges::all_of(bytes,
-                             [](std::uint8_t byte) { return byte >= ' ' || byte == '\n' || byte == '\t'; });
+  const auto is_ascii = [](std::uint8_t byte) {
+    return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t';
+  };
+  const auto is_utf8 = [&](std::uint8_t byte) { return is_ascii(byte) || (byte >= 0x80 && byte <= 0xf4); };
+  return std::ranges::all_of(bytes.first(4), is_ascii) && std::ranges::all_of(bytes, is_utf8);
 }
 
 }  // namespace

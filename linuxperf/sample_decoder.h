@@ -47,6 +47,9 @@ class SampleDecoder {
   // Readings that were lower than the one before, as in a ring buffer saved backwards.
   std::uint64_t backward_readings() const { return backward_readings_; }
 
+  // Readings of a counter that no attr lists.
+  std::uint64_t unlisted_readings() const { return unlisted_readings_; }
+
  private:
   void difference_counter_values();
 
@@ -62,6 +65,7 @@ class SampleDecoder {
   std::vector<Hit> group_hits_;
   tsl::robin_map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t, MixingHash> last_totals_;
   std::uint64_t backward_readings_ = 0;
+  std::uint64_t unlisted_readings_ = 0;
 };
 
 }  // namespace corr::linuxperf

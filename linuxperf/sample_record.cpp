@@ -22,10 +22,8 @@ Bytes parse_branches(ByteCursor& cursor, const Attr& attr) {
 RecordContext parse_trailer(const Record& record, const Attr& attr, std::endian order) {
   RecordContext context;
   if (!attr.has(attr_flag::sample_id_all)) return context;
-  constexpr std::uint64_t trailer_fields =
-      field::tid | field::time | field::id | field::stream_id | field::cpu | field::identifier;
   ByteCursor cursor(record.body, order);
-  cursor.seek(record.body.size() - 8 * words_in(attr.sample_type & trailer_fields));
+  cursor.seek(record.body.size() - size_of_trailer(attr.sample_type));
   if (attr.samples(field::tid)) {
     context.pid = cursor.u32();
     context.tid = cursor.u32();

@@ -13,6 +13,12 @@ struct RecordContext {
   std::uint32_t cpu = unset;
 };
 
+inline std::size_t size_of_trailer(std::uint64_t sample_type) {
+  constexpr std::uint64_t fields =
+      field::tid | field::time | field::id | field::stream_id | field::cpu | field::identifier;
+  return 8 * static_cast<std::size_t>(std::popcount(sample_type & fields));
+}
+
 RecordContext parse_trailer(const Record& record, const Attr& attr, std::endian order);
 
 // The fixed-size fields, which are all that plain counting needs.
@@ -39,7 +45,7 @@ struct SampleHead {
     head.context.cpu = cursor.u32();
     cursor.skip(4);
   }
-  head.period = attr.samples(field::period) ? cursor.u64() : attr.period_or_frequency;
+  head.period = attr.samples(field::period) ? cursor.u64() : attr.implied_period;
 }
 
 // The running totals of a PERF_SAMPLE_READ field, which follows the head.

@@ -21,9 +21,9 @@ struct AttrTotals {
   bool weight_varies = false;
 };
 
-Event describe_attr(const Attr& attr, const AttrTotals& totals, const Features& features) {
-  const bool is_timer = attr.is(SoftwareEvent::cpu_clock) || attr.is(SoftwareEvent::task_clock);
-  Event event{.name = name_of_attr(attr, features),
+Event describe_attr(const Attr& attr, const AttrTotals& totals) {
+  const bool is_timer = attr.is_timer();
+  Event event{.name = attr.name,
               .kind = is_timer ? EventKind::timer : EventKind::overflow,
               .unit = is_timer ? Unit::nanoseconds : Unit::events,
               .samples = totals.samples,
@@ -75,7 +75,8 @@ class Scanner {
     // In a pipe the names can come before the attrs that they name.
     read_feature_or_count_damage(Feature::event_descriptions, as_bytes(event_descriptions_));
     for (std::size_t i = 0; i < attrs.size(); ++i) {
-      recording_.add_event(describe_attr(attrs[i], totals_[i], container_.features));
+      attrs[i].name = name_of_attr(attrs[i], container_.features);
+      recording_.add_event(describe_attr(attrs[i], totals_[i]));
     }
     contents_.is_timed = std::ranges::all_of(attrs, [](const Attr& attr) {
       return attr.samples(field::time) && attr.has(attr_flag::sample_id_all);
@@ -88,6 +89,7 @@ class Scanner {
     recording_.core_kinds = container_.features.core_kinds;
     recording_.facts = describe_run();
     report_losses();
+    report_missing_fields();
   }
 
  private:
@@ -231,6 +233,29 @@ class Scanner {
         throttles_);
     diagnostics.add(Severity::warning, "backward_readings",
                     "counter readings lower than the one before were left out", samples_.backward_readings());
+    diagnostics.add(Severity::warning, "unlisted_readings",
+                    "readings of counters that the file does not list were left out",
+                    samples_.unlisted_readings());
+  }
+
+  void report_missing_fields() {
+    const AttrTable& attrs = container_.attrs;
+    for (std::size_t i = 0; i < attrs.size(); ++i) {
+      const Attr& attr = attrs[i];
+      if (attr.reads_counters()) continue;
+      if (attr.has(attr_flag::frequency) && !attr.samples(field::period) && !attr.is_timer()) {
+        recording_.diagnostics.add(Severity::warning, "periods_unknown",
+                                   "samples of " + attr.name +
+                                       " were taken by frequency and hold no period, so each weighs 1; "
+                                       "record without --no-period, or with -c",
+                                   totals_[i].samples);
+      }
+      if (i == 0 && attrs.size() > 1 && !attrs.samples_have_ids()) {
+        recording_.diagnostics.add(Severity::warning, "sample_events_unknown",
+                                   "samples do not say which event they are of, so all count as " + attr.name,
+                                   totals_[i].samples);
+      }
+    }
   }
 
   Contents& contents_;
@@ -253,11 +278,14 @@ class Scanner {
 }  // namespace
 
 bool marks_context_switch(const Attr& attr) {
-  return attr.is(SoftwareEvent::context_switches) ||
-         (attr.type == pmu_type::tracepoint && attr.name.starts_with("sched:sched_switch"));
+  return attr.is(SoftwareEvent::context_switches) || attr.is_sched_switch();
 }
 
 Contents scan(Container container, Recording& recording, const Progress& progress) {
+  for (const FileRange& stream : container.streams) {
+    if (const InputFile& file = stream.file; !file.damage().empty())
+      recording.diagnostics.add(Severity::damage, "truncated", file.name() + ": " + file.damage());
+  }
   Contents contents{.container = std::move(container)};
   Scanner scanner(contents, recording);
   recording.diagnostics.merge(

@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::endian sideband_order = std::endian::little;
 
-std::size_t trailer_size_of(std::uint64_t sample_type) {
-  constexpr std::uint64_t fields =
-      field::tid | field::time | field::id | field::stream_id | field::cpu | field::identifier;
-  return 8 * static_cast<std::size_t>(std::popcount(sample_type & fields));
-}
-
 // Known only for the records whose own fields have one size.
 std::optional<std::size_t> trailer_size_of(const Record& record) {
   switch (record.type) {
@@ -78,7 +72,7 @@ std::uint64_t usual_sample_type(const Survey& survey) {
   constexpr std::uint64_t least = field::tid | field::time;
   for (const std::uint64_t type :
        {least, least | field::identifier, least | field::identifier | field::cpu}) {
-    if (survey.trailer_sizes.contains(trailer_size_of(type))) return type;
+    if (survey.trailer_sizes.contains(size_of_trailer(type))) return type;
   }
   return least;
 }
@@ -87,7 +81,7 @@ AttrTable attrs_of(std::map<std::uint64_t, std::uint64_t> sample_types, const Su
                    const std::string& name) {
   if (sample_types.empty()) sample_types[0] = usual_sample_type(survey);
   const auto fits = [&](const auto& entry) {
-    return survey.trailer_sizes.contains(trailer_size_of(entry.second));
+    return survey.trailer_sizes.contains(size_of_trailer(entry.second));
   };
   if (!survey.trailer_sizes.empty() && std::ranges::none_of(sample_types, fits)) {
     throw Error(name,
@@ -147,7 +141,7 @@ AuxTrace trace_of(const InputFile& file, Primary primary) {
 FileRange records_of_maps(const std::vector<InitialMap>& maps, std::uint32_t pid, const Attr& attr) {
   std::string records;
   for (const InitialMap& map : maps) {
-    const std::size_t padding = 8 - map.path.size() % 8 + trailer_size_of(attr.sample_type);
+    const std::size_t padding = 8 - map.path.size() % 8 + size_of_trailer(attr.sample_type);
     append_little_endian(records, value_of(RecordType::mmap), 4);
     append_little_endian(records, value_of(CpuMode::user), 2);
     append_little_endian(records, 40 + map.path.size() + padding, 2);

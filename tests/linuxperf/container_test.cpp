@@ -92,6 +92,14 @@ TEST_CASE("perf's messages after a saved pipe are not damage") {
   CHECK(reading.recording().diagnostics.first_damage() == nullptr);
 }
 
+TEST_CASE("filler after the records is damage, but a file name in UTF-8 is not") {
+  const std::string whole = two_events().build({.pipe = true});
+  for (const char filler : {'\xff', '\xaa', '\x7f', '\0'}) {
+    CHECK(Reading(whole + std::string(64, filler)).recording().diagnostics.first_damage() != nullptr);
+  }
+  CHECK(Reading(whole + "[ perf record: caf\xc3\xa9 ]\n").recording().diagnostics.first_damage() == nullptr);
+}
+
 TEST_CASE("trace payloads and unknown records are stepped over, and a short sample is counted as damage") {
   PerfBuilder builder = two_events();
   const std::string payload(300'000, '\x09');

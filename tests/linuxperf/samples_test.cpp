@@ -186,4 +186,66 @@ TEST_CASE("an address space agrees with a scan of its mappings") {
   }
 }
 
+TEST_CASE("a frequency is never taken for a period") {
+  PerfEvent event{.period = 4000, .sample_type = field::ip, .flags = attr_flag::frequency};
+  const Reading counter(PerfBuilder({event}).sample({}).sample({}).build());
+  CHECK(counter.weights() == Lines{"cycles=1", "cycles=1"});
+  CHECK_FALSE(counter.recording().events[EventId{0}].period);
+  CHECK(counter.recording().diagnostics.count("periods_unknown") == 2);
+
+  event.type = pmu_type::software;
+  const Reading timer(PerfBuilder({event}).sample({}).build());
+  CHECK(timer.weights() == Lines{"cpu-clock=250000"});
+  CHECK(timer.recording().events[EventId{0}].period == 250'000);
+  CHECK(timer.recording().diagnostics.empty());
+}
+
+TEST_CASE("samples and readings that name no event are counted") {
+  const PerfEvent nameless{.sample_type = field::ip};
+  const Reading mixed(PerfBuilder({nameless, nameless}).sample({}).sample({.at = {.event = 1}}).build());
+  CHECK(mixed.recording().diagnostics.count("sample_events_unknown") == 2);
+
+  PerfEvent member{.read_format = read_format::group | read_format::id};
+  member.sample_type |= field::read;
+  const Reading group(PerfBuilder({member, member}).sample({.group_totals = {1, 2, 3}}).build());
+  CHECK(group.samples.size() == 2);
+  CHECK(group.recording().diagnostics.count("unlisted_readings") == 1);
+}
+
+TEST_CASE("a deferred call chain's cookie is no frame, and a second read counts it no more") {
+  constexpr std::uint64_t deferred_marker = -std::uint64_t{640};
+  PerfBuilder builder = one_process(field::callchain);
+  builder
+      .sample({.ip = kernel_text,
+               .mode = CpuMode::kernel,
+               .callchain = {kernel_marker, kernel_text, kernel_text + 0x21, deferred_marker, 0xb00000006}})
+      .sample({.ip = 0x4010, .callchain = {deferred_marker, 0xb00000007}});
+  Reading first(builder.build());
+  CHECK(first.places() == Lines{"[kernel.kallsyms]+0x0 < [kernel.kallsyms]+0x20", "app+0x10"});
+  CHECK(Reading(std::move(first.source)).recording().diagnostics.count("stacks_cut_short") == 2);
+}
+
+TEST_CASE("with no architecture a stack dump is unwound by its registers, or else counted") {
+  const auto recording_of = [](std::uint64_t mask) {
+    std::vector<std::uint64_t> registers(static_cast<std::size_t>(std::popcount(mask)));
+    registers.at(7) = 0x7000;
+    registers.at(8) = 0x4010;
+    return one_process(field::user_registers | field::user_stack, {.user_register_mask = mask})
+        .feature(Feature::architecture, "")
+        .sample({.ip = 0x4010, .user_registers = registers, .user_stack = ByteWriter().u64(0x4301).bytes()})
+        .build();
+  };
+  OneCaller binaries;
+  CHECK(Reading(recording_of(0xff0fff), &binaries).places() == Lines{"app+0x10 < app+0x300"});
+  const Reading other(recording_of(0xffff), &binaries);
+  CHECK(other.places() == Lines{"app+0x10"});
+  CHECK(other.recording().diagnostics.count("stacks_not_unwound") == 1);
+}
+
+TEST_CASE("sched_switch is a context switch wherever its name is stored") {
+  PerfBuilder builder({{.type = pmu_type::tracepoint, .config = 300}});
+  builder.record(RecordType::event_type, 0, builder.writer().u64(300).padded("sched:sched_switch").bytes());
+  CHECK(Reading(builder.sample({.at = {.time = 5}}).build({.pipe = true})).discontinuities.size() == 1);
+}
+
 }  // namespace corr::test

@@ -1,4 +1,5 @@
 // Bare streams, with sideband and setup files.
+#include "base/compression.h"
 #include "linuxperf/pt/raw_trace.h"
 #include "tests/pt/stepped.h"
 #include "tests/pt_tool/scripted.h"
@@ -66,6 +67,14 @@ TEST_CASE("maps come from every sideband, but switches only from the first") {
   CHECK((decoded.executions() == Executions{{{101, "/synthetic/app", 0x1008}, 1}}));
   CHECK(decoded.read("", {.trace_events = true}).events.back().time == time);
   CHECK(decoded.events.back().core == CoreId{3});
+}
+
+TEST_CASE("a compressed sideband that is cut short is damage, even between two records") {
+  PtRecording records(PtSettings{});
+  records.trace_start({});
+  std::string packed = compress(Compression::gzip, records.records());
+  packed.resize(packed.size() - 4);
+  CHECK(RawFiles().sideband(packed).open(short_stream())->recording().diagnostics.count("truncated") == 1);
 }
 
 TEST_CASE("initial maps come from magic-trace's setup file, or from /proc/PID/maps") {
