@@ -3,6 +3,21 @@
 #include <algorithm>
 
 namespace corr {
+namespace {
+
+// Only the counts that `more` falls among are sorted again. Another recording's all come after them.
+void add_in_key_order(std::vector<Count>& counts, const std::vector<Count>& more) {
+  if (more.empty()) return;
+  const CountKey& least = std::ranges::min_element(more, {}, &Count::key)->key;
+  const auto overlap = std::ranges::lower_bound(counts, least, {}, &Count::key);
+  std::vector<Count> tail(overlap, counts.end());
+  tail.insert(tail.end(), more.begin(), more.end());
+  normalise(tail);
+  counts.erase(overlap, counts.end());
+  counts.insert(counts.end(), tail.begin(), tail.end());
+}
+
+}  // namespace
 
 Totals& Totals::operator+=(const Totals& other) {
   samples += other.samples;
@@ -42,6 +57,7 @@ void EventCounts::merge(const EventCounts& other) {
   if (period != other.period) period.reset();
   is_precise = is_precise && other.is_precise;
   totals += other.totals;
+  outside_images += other.outside_images;
   if (other.join) {
     // A sum is only as sure as its least sure part.
     const JoinSummary own = join.value_or(*other.join);
@@ -50,8 +66,7 @@ void EventCounts::merge(const EventCounts& other) {
     join->pc_confidence = std::min(own.pc_confidence, other.join->pc_confidence);
     join->time_samples = time_samples;
   }
-  counts.insert(counts.end(), other.counts.begin(), other.counts.end());
-  normalise(counts);
+  add_in_key_order(counts, other.counts);
 }
 
 void normalise(std::vector<Count>& counts) {
@@ -65,6 +80,18 @@ void normalise(std::vector<Count>& counts) {
     }
   }
   counts.resize(kept);
+}
+
+void settle_totals(EventCounts& event, const Totals& unlocated) {
+  Tally located;
+  for (const Count& count : event.counts) located += count.tally;
+  event.totals = {.samples = located.samples + unlocated.samples,
+                  .weight = located.weight + unlocated.weight,
+                  .direct = located.samples - located.joined_samples,
+                  .joined = located.joined_samples,
+                  .unattributed = unlocated.samples,
+                  .unattributed_weight = unlocated.weight};
+  if (event.totals.joined == 0) event.join.reset();
 }
 
 EventCounts describe_choice(const IdVector<EventId, Event>& events, const EventChoice& choice) {

@@ -89,6 +89,7 @@ struct EventCounts {
   Totals totals;
   std::optional<JoinSummary> join;
   std::vector<Count> counts;  // Located samples only; each key once, in key order.
+  Totals outside_images;      // What an image filter left out. With `totals`, all that the counter counted.
 
   // Adds other native events, or the same event from another recording. Ids must be in the same tables.
   void merge(const EventCounts& other);
@@ -96,6 +97,15 @@ struct EventCounts {
 
 // Sorts by key and adds up equal keys.
 void normalise(std::vector<Count>& counts);
+
+// Sets the totals from the counts and from the samples and weight of `unlocated`. A join that located none of
+// the counts is dropped.
+void settle_totals(EventCounts& event, const Totals& unlocated);
+
+// Whether each sample of the event stands for `weight` samples: a trace's arrive already summed.
+inline bool has_summed_samples(const Event& event) {
+  return event.kind == EventKind::traced && event.unit == Unit::events;
+}
 
 // Empty counts that describe the chosen events.
 EventCounts describe_choice(const IdVector<EventId, Event>& events, const EventChoice& choice);

@@ -50,4 +50,10 @@ const Diagnostic* Diagnostics::first_damage() const {
   return found == entries_.end() ? nullptr : &*found;
 }
 
+std::uint64_t missing_samples(const Diagnostics& diagnostics) {
+  // perf can report one loss both ways.
+  return std::max(diagnostics.count("lost_samples"), diagnostics.count("lost_records")) +
+         diagnostics.count("unattributed_left_out");
+}
+
 }  // namespace corr

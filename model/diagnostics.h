@@ -40,4 +40,7 @@ class Diagnostics {
   std::vector<Diagnostic> entries_;
 };
 
+// How many samples, of any event, may belong in the totals but are not there.
+std::uint64_t missing_samples(const Diagnostics& diagnostics);
+
 }  // namespace corr

@@ -14,6 +14,15 @@ const Instruction* instruction_at(const Listing& listing, std::uint64_t offset) 
   return offset - instruction.image_offset < instruction.size ? &instruction : nullptr;
 }
 
+template <typename Id>
+std::vector<Id> marked_ids(const std::vector<char>& marks) {
+  std::vector<Id> ids;
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    if (marks[i] != 0) ids.push_back(static_cast<Id>(i));
+  }
+  return ids;
+}
+
 }  // namespace
 
 std::uint64_t Profile::offset_of(LocationId location) const {
@@ -60,6 +69,22 @@ const std::string* Profile::text_of(const std::string& file, std::uint32_t line)
   if (lines == source_text.end()) return nullptr;
   const auto text = lines->second.find(line);
   return text == lines->second.end() ? nullptr : &text->second;
+}
+
+UsedCode code_used_by(const std::vector<EventCounts>& events, const Recording& recording) {
+  std::vector<char> is_used(recording.locations.size());
+  std::vector<char> is_walked(recording.stacks.size());
+  for (const EventCounts& event : events) {
+    for (const Count& count : event.counts) {
+      is_used[value_of(count.key.location)] = 1;
+      for (StackId stack = count.key.stack; stack != StackId::none && is_walked[value_of(stack)] == 0;
+           stack = recording.stacks[stack].caller) {
+        is_walked[value_of(stack)] = 1;
+        is_used[value_of(recording.stacks[stack].frame)] = 1;
+      }
+    }
+  }
+  return {marked_ids<LocationId>(is_used), marked_ids<StackId>(is_walked)};
 }
 
 }  // namespace corr

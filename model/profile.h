@@ -36,4 +36,12 @@ struct Profile {
   const std::string* text_of(const std::string& file, std::uint32_t line) const;
 };
 
+// What counts refer to, themselves or through their callers. Both are in id order.
+struct UsedCode {
+  std::vector<LocationId> locations;
+  std::vector<StackId> stacks;
+};
+
+UsedCode code_used_by(const std::vector<EventCounts>& events, const Recording& recording);
+
 }  // namespace corr

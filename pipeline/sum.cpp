@@ -50,6 +50,8 @@ IdMaps add_tables(Profile& sum, const Profile& part) {
     }
     maps.image.add(id);
   }
+  // Locations are appended, equal or not, so that the part's counts sort after the sum's and are appended
+  // too.
   for (const Location& location : part.recording.locations) {
     maps.location.add(into.locations.add({location.address, location.offset, maps.image(location.image)}));
     sum.symbols.add(part.symbols[part.recording.locations.id_of(location)]);
@@ -64,13 +66,17 @@ IdMaps add_tables(Profile& sum, const Profile& part) {
 
 void add_listings_and_text(Profile& sum, const Profile& part, const IdMaps& maps) {
   const auto start_of = [](const Listing& listing) {
-    return std::pair(listing.image, listing.instructions.empty() ? 0 : listing.instructions[0].image_offset);
+    return listing.instructions.empty() ? 0 : listing.instructions[0].image_offset;
   };
+  std::set<ImageId> images;
+  for (const Listing& listing : part.listings) images.insert(maps.image(listing.image));
   std::set<std::pair<ImageId, std::uint64_t>> listed;
-  for (const Listing& listing : sum.listings) listed.insert(start_of(listing));
-  for (Listing listing : part.listings) {
-    listing.image = maps.image(listing.image);
-    if (listed.insert(start_of(listing)).second) sum.listings.push_back(std::move(listing));
+  for (const Listing& listing : sum.listings) {
+    if (images.contains(listing.image)) listed.insert({listing.image, start_of(listing)});
+  }
+  for (const Listing& listing : part.listings) {
+    const ImageId image = maps.image(listing.image);
+    if (listed.insert({image, start_of(listing)}).second) sum.listings.emplace_back(listing).image = image;
   }
   for (const auto& [file, lines] : part.source_text) sum.source_text[file].insert(lines.begin(), lines.end());
 }
