@@ -46,6 +46,28 @@ bool selects_image(const Filter& filter, const Recording& recording, ImageId id)
   });
 }
 
+std::uint64_t keep_selected_images(EventCounts& event, const Filter& filter, const Recording& recording) {
+  if (filter.images.empty()) return 0;
+  IdVector<ImageId, char> selected;
+  for (const Image& image : recording.images) {
+    selected.add(static_cast<char>(selects_image(filter, recording, recording.images.id_of(image))));
+  }
+  std::erase_if(event.counts, [&](const Count& count) {
+    const ImageId image = recording.locations[count.key.location].image;
+    return !selected.contains(image) || selected[image] == 0;
+  });
+  const Totals all = event.totals;
+  settle_totals(event, {});
+  const Totals& kept = event.totals;
+  event.outside_images += {.samples = all.samples - kept.samples,
+                           .weight = all.weight - kept.weight,
+                           .direct = all.direct - kept.direct,
+                           .joined = all.joined - kept.joined,
+                           .unattributed = all.unattributed,
+                           .unattributed_weight = all.unattributed_weight};
+  return all.samples - kept.samples;
+}
+
 bool selects_time(const Filter& filter, const Recording& recording, Nanoseconds time) {
   if (!filter.from && !filter.to) return true;
   const TimeRange range = selected_times(filter, recording);

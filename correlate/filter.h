@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/counts.h"
 #include "model/recording.h"
 
 namespace corr {
@@ -23,6 +24,10 @@ struct Filter {
 bool selects_thread(const Filter& filter, const Recording& recording, ThreadId thread);
 bool selects_image(const Filter& filter, const Recording& recording, ImageId image);
 bool selects_time(const Filter& filter, const Recording& recording, Nanoseconds time);
+
+// Moves the counts outside the filter's images to `outside_images`, and returns the number of their samples.
+// A sample with no PC is in no image.
+std::uint64_t keep_selected_images(EventCounts& event, const Filter& filter, const Recording& recording);
 
 // On the recording's own clock; from <= time < to.
 struct TimeRange {

@@ -31,30 +31,8 @@ std::vector<Count> Fold::take_counts() {
 std::uint64_t settle_counts(EventCounts& event, Fold& fold, Totals unlocated, const Filter& filter,
                             const Recording& recording) {
   event.counts = fold.take_counts();
-  std::uint64_t dropped = 0;
-  if (!filter.images.empty()) {
-    IdVector<ImageId, char> selected;
-    for (const Image& image : recording.images) {
-      selected.add(static_cast<char>(selects_image(filter, recording, recording.images.id_of(image))));
-    }
-    dropped = std::exchange(unlocated, {}).samples;
-    std::erase_if(event.counts, [&](const Count& count) {
-      const ImageId image = recording.locations[count.key.location].image;
-      if (selected.contains(image) && selected[image] != 0) return false;
-      dropped += count.tally.samples;
-      return true;
-    });
-  }
-  Tally located;
-  for (const Count& count : event.counts) located += count.tally;
-  event.totals = {.samples = located.samples + unlocated.samples,
-                  .weight = located.weight + unlocated.weight,
-                  .direct = located.samples - located.joined_samples,
-                  .joined = located.joined_samples,
-                  .unattributed = unlocated.samples,
-                  .unattributed_weight = unlocated.weight};
-  if (event.totals.joined == 0) event.join.reset();
-  return dropped;
+  settle_totals(event, unlocated);
+  return keep_selected_images(event, filter, recording);
 }
 
 }  // namespace corr

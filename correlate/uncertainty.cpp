@@ -21,12 +21,15 @@ Interval binomial_interval(double hits, double trials) {
 
 Interval weight_interval(const Tally& row, const EventCounts& event) {
   const auto weight = static_cast<double>(row.weight);
-  const auto total = std::max(weight, static_cast<double>(event.totals.weight));
+  // The total of some images is itself an estimate.
+  Totals whole = event.totals;
+  whole += event.outside_images;
+  const auto total = std::max(weight, static_cast<double>(whole.weight));
   if (event.kind == EventKind::traced || total == 0) return {weight, weight};
 
   // A sample is sure of the one event that raised it, so a period of 1 has no sampling error.
   const double certain = event.unit == Unit::events && event.kind == EventKind::overflow ? 1 : 0;
-  double step = total / static_cast<double>(std::max<std::uint64_t>(event.totals.samples, 1)) - certain;
+  double step = total / static_cast<double>(std::max<std::uint64_t>(whole.samples, 1)) - certain;
   if (row.weight > 0)
     step = (row.variance - certain * (weight - static_cast<double>(row.joined_weight))) / weight;
 
@@ -41,7 +44,7 @@ Interval weight_interval(const Tally& row, const EventCounts& event) {
     interval = {std::min(interval.low, weight - spread), std::max(interval.high, weight + spread)};
   }
   // PMIs that found no partner belong to some row too, and not evenly: they are where the timer is blind.
-  const auto lost = static_cast<double>(event.totals.unattributed_weight);
+  const auto lost = static_cast<double>(whole.unattributed_weight);
   if (event.join && lost < total) interval.high += lost * std::min(1.0, 2 * interval.high / (total - lost));
   return {std::clamp(interval.low, 0.0, weight), std::clamp(interval.high, weight, total)};
 }
