@@ -30,8 +30,7 @@ Counts public_counts(const Profile& profile, GroupBy by) {
                 .unattributed = event.totals.unattributed,
                 .diagnostics = public_diagnostics(profile.recording.diagnostics)};
   if (event.join) {
-    counts.join_confidence =
-        public_confidence(by == GroupBy::function ? event.join->confidence : event.join->pc_confidence);
+    counts.join_confidence = public_confidence(confidence_of(*event.join, internal_grouping(by)));
   }
   for (const corr::Row& row : group_rows(profile, event, internal_grouping(by))) {
     counts.rows.push_back({.place = {row.image, row.offset, row.function, row.file, row.line},

@@ -37,15 +37,12 @@ bool is_in_kernel(LocationId location, const Recording& recording) {
 }
 
 // A page fault is raised in user code and then handled in the kernel, where the timer would lay the blame.
-bool are_in_user_code(const std::vector<CollectedEvent>& events, const Recording& recording) {
+bool are_in_user_code(const ByThread<Pmi>& threads, const Recording& recording) {
   std::uint64_t in_user_code = 0;
   std::uint64_t in_kernel = 0;
-  for (const CollectedEvent& event : events) {
-    for (const std::vector<Pmi>& pmis : event.pmis) {
-      for (const Pmi& pmi : pmis) {
-        if (pmi.hidden != LocationId::none)
-          ++(is_in_kernel(pmi.hidden, recording) ? in_kernel : in_user_code);
-      }
+  for (const std::vector<Pmi>& pmis : threads) {
+    for (const Pmi& pmi : pmis) {
+      if (pmi.hidden != LocationId::none) ++(is_in_kernel(pmi.hidden, recording) ? in_kernel : in_user_code);
     }
   }
   return in_user_code > 50 * in_kernel;
@@ -135,8 +132,10 @@ class Collector final : public SampleSink {
     for (CollectedEvent& event : collection_.events) {
       parallel_for(event.pmis.size(), request_.jobs, [&](std::size_t i) { sort_by_time(event.pmis[i]); });
     }
-    if (request_.join.ignore_pc && are_in_user_code(collection_.events, recording_))
+    if (request_.join.ignore_pc && !collection_.events.empty() &&
+        are_in_user_code(collection_.events.front().pmis, recording_)) {
       drop_kernel_time_samples();
+    }
     for (TimeTable& table : collection_.time_tables) {
       parallel_for(table.samples.size(), request_.jobs,
                    [&](std::size_t i) { sort_by_time(table.samples[i], recording_); });
@@ -151,9 +150,9 @@ class Collector final : public SampleSink {
     TimeTable* table = nullptr;
     bool is_joinable = false;
     bool is_traced = false;
-    bool counts_executions = false;  // Each sample stands for `weight` of them.
+    bool is_summed = false;
 
-    std::uint64_t samples_in(const Sample& sample) const { return counts_executions ? sample.weight : 1; }
+    std::uint64_t samples_in(const Sample& sample) const { return is_summed ? sample.weight : 1; }
   };
 
   enum class Selection : std::uint8_t { undecided, in, out };
@@ -167,7 +166,7 @@ class Collector final : public SampleSink {
       route.targets.push_back(&target);
       route.is_joinable = can_be_joined(event, request_.join);
       route.is_traced = event.kind == EventKind::traced;
-      route.counts_executions = route.is_traced && event.unit == Unit::events;
+      route.is_summed = has_summed_samples(event);
       target.is_joinable = target.is_joinable || route.is_joinable;
     }
   }
@@ -188,9 +187,11 @@ class Collector final : public SampleSink {
             times, [&](const TimeSample& time) { return is_in_kernel(time.location, recording_); });
       }
     }
-    recording_.diagnostics.add(
-        Severity::note, "kernel_time_samples",
-        "time samples in the kernel were not joined to, as the events are raised in user code", dropped);
+    recording_.diagnostics.add(Severity::note, "kernel_time_samples",
+                               "time samples in the kernel were not joined to, as the hidden PCs are in user "
+                               "code; a recording with no PCs "
+                               "gets the same only from a timer that samples user code alone",
+                               dropped);
   }
 
   // An event cannot lend PCs to itself.

@@ -41,7 +41,8 @@ struct Collection {
   std::vector<Discontinuity> discontinuities;
 };
 
-// Applies the thread and time filters. The image filter has to wait for the join.
+// Applies the thread and time filters. The image filter has to wait for the join. With ignore_pc, time
+// samples in the kernel are dropped if the first choice's hidden PCs are in user code.
 Collection collect(Source& source, std::span<const EventChoice> choices, const CountRequest& request);
 
 }  // namespace corr

@@ -19,7 +19,7 @@ constexpr const char* record_pcs = "Record PMIs with their own PCs (call stacks 
 constexpr const char* record_more =
     "Record for longer, or with a shorter sampling period for the event and the timer.";
 
-struct Verdict {
+struct JoinGrade {
   Confidence confidence;
   std::string reason;
   std::string advice;
@@ -64,11 +64,11 @@ double expected_bias(const Estimate& estimate) {
 }
 
 // Faults that no choice of window can mend.
-std::optional<Verdict> broken_assumption(const JoinFindings& findings) {
+std::optional<JoinGrade> broken_assumption(const JoinFindings& findings) {
   const Evidence& evidence = findings.evidence;
   const Estimate& estimate = findings.plan.narrowed;
   const auto low = [](std::string reason, const char* advice) {
-    return Verdict{Confidence::low, std::move(reason), advice};
+    return JoinGrade{Confidence::low, std::move(reason), advice};
   };
   if (estimate.time_samples == 0) return low("no PMI has a time sample of its own thread nearby", record_pcs);
   if (findings.plan.every_pair.time_samples < 50) {
@@ -98,8 +98,8 @@ std::optional<Verdict> broken_assumption(const JoinFindings& findings) {
   return std::nullopt;
 }
 
-Verdict judge_adaptive(const JoinFindings& findings) {
-  if (std::optional<Verdict> verdict = broken_assumption(findings)) return std::move(*verdict);
+JoinGrade judge_adaptive(const JoinFindings& findings) {
+  if (std::optional<JoinGrade> grade = broken_assumption(findings)) return std::move(*grade);
   const Estimate& estimate = findings.plan.narrowed;
   const double noise = expected_noise(estimate);
   const double bias = expected_bias(estimate);
@@ -149,14 +149,14 @@ Verdict judge_adaptive(const JoinFindings& findings) {
           ""};
 }
 
-Verdict judge_rule(const JoinFindings& findings) {
-  Verdict verdict = judge_adaptive(findings);
-  if (findings.rule == JoinRule::adaptive || findings.plan.narrowed.time_samples == 0) return verdict;
+JoinGrade judge_rule(const JoinFindings& findings) {
+  JoinGrade grade = judge_adaptive(findings);
+  if (findings.rule == JoinRule::adaptive || findings.plan.narrowed.time_samples == 0) return grade;
   const double distance = distance_between(findings.estimate, findings.plan.narrowed);
   const Confidence limit = distance < 0.05  ? Confidence::high
                            : distance < 0.1 ? Confidence::medium
                                             : Confidence::low;
-  if (limit >= verdict.confidence) return verdict;
+  if (limit >= grade.confidence) return grade;
   return {limit,
           fmt::format("the closest pairs within each thread put {} of the events in other functions",
                       percent(distance)),
@@ -166,10 +166,10 @@ Verdict judge_rule(const JoinFindings& findings) {
 }  // namespace
 
 void judge_join(const JoinFindings& findings, JoinSummary& summary) {
-  Verdict verdict = judge_rule(findings);
-  summary.confidence = verdict.confidence;
-  summary.reason = std::move(verdict.reason);
-  summary.advice = std::move(verdict.advice);
+  JoinGrade grade = judge_rule(findings);
+  summary.confidence = grade.confidence;
+  summary.reason = std::move(grade.reason);
+  summary.advice = std::move(grade.advice);
   // No window is as short as an instruction, so PCs are right only where a thread lingers on one.
   const bool lingers = findings.evidence.fleeting_pcs <= fleeting_for_high;
   summary.pc_confidence = lingers ? summary.confidence : Confidence::low;

@@ -89,12 +89,14 @@ void count_together(Source& source, std::span<const EventChoice> choices, const 
 std::vector<EventCounts> count_events(Source& source, const std::vector<EventChoice>& choices,
                                       const CountRequest& request) {
   std::vector<EventCounts> results;
-  if (request.join.rule != JoinRule::trace) {
+  const bool by_trace = request.join.rule == JoinRule::trace;
+  if (!by_trace && (!request.join.ignore_pc || choices.empty())) {
     count_together(source, choices, request, results);
     return results;
   }
-  require_trace(source.recording());
-  // Each event has its own kind of cause, and one read looks for one kind.
+  if (by_trace) require_trace(source.recording());
+  // One read serves one event: a trace is searched for its kind of cause, and its hidden PCs decide which
+  // time samples are kept.
   for (const EventChoice& choice : choices) count_together(source, {&choice, 1}, request, results);
   return results;
 }

@@ -37,10 +37,10 @@ class InventoryTaker final : public SampleSink {
   }
 
   void sample(const Sample& sample) override {
-    const bool is_traced = recording_.events[sample.event].kind == EventKind::traced;
-    if (!is_traced && !selects_time(filter_, recording_, sample.time)) return;
+    const Event& event = recording_.events[sample.event];
+    if (event.kind != EventKind::traced && !selects_time(filter_, recording_, sample.time)) return;
     add(sample.event, {.location = sample.location, .thread = sample.thread, .core = sample.core},
-        {.samples = is_traced ? sample.weight : 1, .weight = sample.weight});
+        {.samples = has_summed_samples(event) ? sample.weight : 1, .weight = sample.weight});
   }
 
   void add(EventId id, const CountKey& key, const Tally& tally) {

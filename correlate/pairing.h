@@ -23,8 +23,10 @@ struct Pmi {
   Nanoseconds time = 0;
   std::uint64_t weight = 0;
   ThreadId thread = ThreadId::none;
-  LocationId hidden = LocationId::none;  // Its own PC, if it had one. Only validation looks at it.
-  std::uint32_t partner = no_partner;    // An index into its track's time samples.
+  // Its own PC, if it had one: the truth for validation, and what tells `collect` that an event is raised in
+  // user code. Pairing never looks at it.
+  LocationId hidden = LocationId::none;
+  std::uint32_t partner = no_partner;  // An index into its track's time samples.
   CoreId core = CoreId::none;
 };
 

@@ -137,4 +137,28 @@ TEST_CASE("a joined row's interval rests on distinct time samples, not on PMIs")
   CHECK(width_with_ticks_every(2000) > 5 * width_with_ticks_every(20));
 }
 
+TEST_CASE("an image filter does not narrow a row's interval") {
+  HandMade source;
+  for (Nanoseconds time = 0; time < 1000; ++time) source.pmi({time}, time < 5 ? 1 : 2);
+  const EventCounts whole = source.count();
+  const EventCounts odd = source.count({.filter = {.images = {"odd"}}});
+  REQUIRE(odd.totals.samples == 5);
+  const Interval expected = weight_interval(whole.counts.at(0).tally, whole);
+  CHECK(weight_interval(odd.counts.at(0).tally, odd).low == expected.low);
+  CHECK(weight_interval(odd.counts.at(0).tally, odd).high == expected.high);
+}
+
+TEST_CASE("each event's own hidden PCs decide whether it is joined to the kernel") {
+  HandMade source;
+  source.recording().images[ImageId{1}].kind = ImageKind::kernel;
+  const EventId switches = source.recording().add_event({.name = "switches"});
+  source.tick({100}, 4).tick({200}, 1).pmi({190}, 2).sample(switches, {195}, 3, 1);
+  const std::vector<EventCounts> events = count_events(source,
+                                                       {{.requested = "misses", .events = {HandMade::misses}},
+                                                        {.requested = "switches", .events = {switches}}},
+                                                       {.join = {.ignore_pc = true}});
+  CHECK(samples_by_pc(events.at(0)) == ByPc{{4, 1}});
+  CHECK(samples_by_pc(events.at(1)) == ByPc{{1, 1}});
+}
+
 }  // namespace corr::test
