@@ -1,6 +1,7 @@
 #include "compare/privacy.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -31,6 +32,11 @@ std::size_t length_if_within(std::string_view path, std::string_view folder) {
 }
 
 }  // namespace
+
+std::string home_folder() {
+  const char* home = std::getenv("HOME");
+  return home == nullptr ? "" : home;
+}
 
 Scrubber::Scrubber(std::string home, std::string host_digest)
     : home_(std::move(home)), host_digest_(std::move(host_digest)) {

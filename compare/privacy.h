@@ -6,6 +6,9 @@
 
 namespace corr {
 
+// The user's; empty if unknown.
+std::string home_folder();
+
 class Scrubber {
  public:
   // `home` is the user's home folder, wherever it is; those under /home and /Users are known by their form.

@@ -215,20 +215,24 @@ class SnapshotReader {
     }
   }
 
+  static Totals read_totals(const Field& totals) {
+    return {.samples = totals["samples"].number(),
+            .weight = totals["weight"].number(),
+            .direct = totals["direct"].number(),
+            .joined = totals["joined"].number(),
+            .unattributed = totals["unattributed"].number(),
+            .unattributed_weight = totals["unattributed_weight"].number()};
+  }
+
   void read_event(const Field& stored) {
-    const Field totals = stored["totals"];
     EventCounts event{.requested = stored["name"].text(),
                       .native = {stored["name"].text()},
                       .kind = stored["kind"].word(event_kinds),
                       .unit = stored["unit"].word(units),
                       .period = stored["period"].optional_number(),
                       .is_precise = stored["precise"].flag(),
-                      .totals = {.samples = totals["samples"].number(),
-                                 .weight = totals["weight"].number(),
-                                 .direct = totals["direct"].number(),
-                                 .joined = totals["joined"].number(),
-                                 .unattributed = totals["unattributed"].number(),
-                                 .unattributed_weight = totals["unattributed_weight"].number()}};
+                      .totals = read_totals(stored["totals"])};
+    if (!stored["outside_images"].is_null()) event.outside_images = read_totals(stored["outside_images"]);
     if (!stored["join"].is_null()) event.join = read_join(stored["join"]);
     const Table table(stored["counts"], "location");
     for (std::size_t row = 0; row < table.size(); ++row) {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -83,9 +82,25 @@ class Renumbering {
   IdVector<Id, Id> used_;
 };
 
-std::string home_folder() {
-  const char* home = std::getenv("HOME");
-  return home == nullptr ? "" : home;
+Output stored_totals(const Totals& totals) {
+  return {{"samples", totals.samples},
+          {"weight", totals.weight},
+          {"direct", totals.direct},
+          {"joined", totals.joined},
+          {"unattributed", totals.unattributed},
+          {"unattributed_weight", totals.unattributed_weight}};
+}
+
+void require_native_counts(const Profile& profile) {
+  for (const EventCounts& counts : profile.events) {
+    if (counts.native.size() == 1 &&
+        std::ranges::count(profile.recording.events, counts.native.front(), &Event::name) > 0) {
+      continue;
+    }
+    throw Error(profile.recording.name,
+                fmt::format("a snapshot cannot store {}, which is not one native event", counts.requested),
+                "Name native events with --event, or leave it out to keep them all.");
+  }
 }
 
 class SnapshotWriter {
@@ -105,9 +120,9 @@ class SnapshotWriter {
   // The order matters: each table is written after everything that adds to it.
   Output document() {
     Output file = {{"schema", fmt::format("{}{}", schema_prefix, version)}, {"facts", facts()}};
-    find_used_code();
-    file["locations"] = locations();
-    file["stacks"] = stacks();
+    const UsedCode used = code_used_by(profile_.events, recording_);
+    file["locations"] = locations(used.locations);
+    file["stacks"] = stacks(used.stacks);
     file["events"] = Output::array();
     for (const auto& [event, counts] : events_) file["events"].push_back(stored_event(*event, *counts));
     file["listings"] = listings();
@@ -139,31 +154,12 @@ class SnapshotWriter {
             {"target_pid", nullable(recording_.target_pid)}};
   }
 
-  void find_used_code() {
-    location_used_.resize(recording_.locations.size());
-    stack_used_.resize(recording_.stacks.size());
-    for (const auto& [event, counts] : events_) {
-      for (const Count& count : counts->counts) {
-        location_used_[count.key.location] = 1;
-        StackId stack = count.key.stack;
-        for (; stack != StackId::none && stack_used_[stack] == 0; stack = recording_.stacks[stack].caller) {
-          stack_used_[stack] = 1;
-          location_used_[recording_.stacks[stack].frame] = 1;
-        }
-      }
-    }
-  }
-
   // Sorted, and with equal locations made one.
-  Output locations() {
+  Output locations(std::vector<LocationId> order) {
     const auto key_of = [&](LocationId id) {
       const Location& location = recording_.locations[id];
       return std::tuple(location.image, location.offset, location.address);
     };
-    std::vector<LocationId> order;
-    for (const char& used : location_used_) {
-      if (used != 0) order.push_back(location_used_.id_of(used));
-    }
     std::ranges::stable_sort(order, {}, key_of);
 
     location_numbers_.resize(recording_.locations.size(), LocationId::none);
@@ -184,16 +180,15 @@ class SnapshotWriter {
     return table.finish();
   }
 
-  Output stacks() {
+  Output stacks(const std::vector<StackId>& used) {
     StackTable kept;
     ColumnWriter table({"frame", "caller"});
     stack_numbers_.resize(recording_.stacks.size(), StackId::none);
-    for (const char& used : stack_used_) {
-      if (used == 0) continue;
-      const StackTable::Node& node = recording_.stacks[stack_used_.id_of(used)];
+    for (const StackId stack : used) {
+      const StackTable::Node& node = recording_.stacks[stack];
       const std::size_t known = kept.size();
       const StackId caller = stack_number(node.caller);
-      stack_numbers_[stack_used_.id_of(used)] = kept.push(caller, location_numbers_[node.frame]);
+      stack_numbers_[stack] = kept.push(caller, location_numbers_[node.frame]);
       if (kept.size() > known) table.add({value_of(location_numbers_[node.frame]), nullable_id(caller)});
     }
     return table.finish();
@@ -202,22 +197,17 @@ class SnapshotWriter {
   StackId stack_number(StackId stack) const { return stack == StackId::none ? stack : stack_numbers_[stack]; }
 
   Output stored_event(const Event& event, const EventCounts& counts) {
-    const Totals& totals = counts.totals;
-    return {{"name", event.name},
-            {"kind", word_for(counts.kind, event_kinds)},
-            {"unit", word_for(counts.unit, units)},
-            {"period", nullable(counts.period)},
-            {"trigger", event.is_trigger},
-            {"precise", counts.is_precise},
-            {"totals",
-             {{"samples", totals.samples},
-              {"weight", totals.weight},
-              {"direct", totals.direct},
-              {"joined", totals.joined},
-              {"unattributed", totals.unattributed},
-              {"unattributed_weight", totals.unattributed_weight}}},
-            {"join", counts.join ? stored_join(*counts.join) : Output()},
-            {"counts", stored_counts(counts)}};
+    Output stored = {{"name", event.name},
+                     {"kind", word_for(counts.kind, event_kinds)},
+                     {"unit", word_for(counts.unit, units)},
+                     {"period", nullable(counts.period)},
+                     {"trigger", event.is_trigger},
+                     {"precise", counts.is_precise},
+                     {"totals", stored_totals(counts.totals)},
+                     {"join", counts.join ? stored_join(*counts.join) : Output()},
+                     {"counts", stored_counts(counts)}};
+    if (counts.outside_images.samples > 0) stored["outside_images"] = stored_totals(counts.outside_images);
+    return stored;
   }
 
   Output stored_join(const JoinSummary& join) const {
@@ -376,8 +366,6 @@ class SnapshotWriter {
 
   Renumbering<ThreadId> threads_;
   Renumbering<ImageId> images_;
-  IdVector<LocationId, char> location_used_;
-  IdVector<StackId, char> stack_used_;
   IdVector<LocationId, LocationId> location_numbers_;
   IdVector<StackId, StackId> stack_numbers_;
 
@@ -394,6 +382,7 @@ namespace corr {
 
 void write_snapshot(const Profile& profile, std::ostream& out) {
   using namespace snapshot_format;
+  require_native_counts(profile);
   const std::string text =
       SnapshotWriter(profile).document().dump(-1, ' ', false, Output::error_handler_t::replace) + '\n';
   if (text.size() > max_size) {

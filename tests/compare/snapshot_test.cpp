@@ -92,4 +92,10 @@ TEST_CASE("a newer, foreign or damaged snapshot is refused with the reason") {
   CHECK(contains(error_of([&] { read_snapshot(InputFile::open(cut)); }), "cut short"));
 }
 
+TEST_CASE("counts that a snapshot cannot store are refused") {
+  Profile profile = walker().run("a");
+  profile.events.front().native.emplace_back("minor-faults");
+  CHECK(contains(error_of([&] { snapshot_bytes(profile); }), "cannot store page-faults"));
+}
+
 }  // namespace corr::test
