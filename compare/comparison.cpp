@@ -140,10 +140,13 @@ class RowComparer {
     total_.runs[side].push_back(total);
     total_.place[side] = Place{.function = "total"};
     const Diagnostics& remarks = profile.recording.diagnostics;
-    const auto lost = static_cast<double>(remarks.count("lost_samples") + remarks.count("lost_records"));
+    const auto lost = static_cast<double>(missing_samples(remarks));
     lost_weight_[side].push_back(lost * static_cast<double>(event.totals.weight) /
                                  std::max(1.0, static_cast<double>(event.totals.samples)));
     is_damaged_ = is_damaged_ || remarks.first_damage() != nullptr;
+    // Older snapshots show an image filter by its diagnostic alone.
+    leaves_code_out_ = leaves_code_out_ || ignored.samples > 0 || event.outside_images.samples > 0 ||
+                       remarks.count("filtered_by_image") > 0;
   }
 
   ComparedRow measure(const MatchedRow& row) const { return {measure(row, 0), measure(row, 1)}; }
@@ -201,8 +204,7 @@ class RowComparer {
 
   bool has_doubtful_join(std::size_t side) const {
     const std::optional<JoinSummary>& join = sides_[side]->event.join;
-    return join &&
-           (comparison_.by == GroupBy::function ? join->confidence : join->pc_confidence) == Confidence::low;
+    return join && confidence_of(*join, comparison_.by) == Confidence::low;
   }
 
   // Why a change that is clear of the noise may still not be the code's doing; empty if there is no such
@@ -218,8 +220,10 @@ class RowComparer {
                  ? mean_of(side, [&](std::size_t run) { return of.runs[side][run].joined_weight; })
                  : 0;
     };
-    // The higher side's joined samples may not belong here, and any of the lower side's may.
-    if (joined(row, higher) + joined(total_, lower) - joined(row, lower) >= margin)
+    // The higher side's joined samples may not belong here, and any of the lower side's may. The total holds
+    // them wherever they belong, unless some code is left out of it.
+    if ((&row != &total_ || leaves_code_out_) &&
+        joined(row, higher) + joined(total_, lower) - joined(row, lower) >= margin)
       return "a low-confidence join";
     const auto unattributed = [&](std::size_t side) {
       return mean_of(side,
@@ -311,6 +315,7 @@ class RowComparer {
   BothSides<std::vector<double>> lost_weight_;  // By run, were every lost record a sample of the event.
   MatchedRow total_;
   bool is_damaged_ = false;
+  bool leaves_code_out_ = false;
 };
 
 Verdict verdict_with_budgets(Verdict verdict, const std::vector<BudgetResult>& budgets) {

@@ -4,6 +4,7 @@
 
 #include "compare/match_images.h"
 #include "compare/names.h"
+#include "compare/privacy.h"
 #include "compare/system_code.h"
 
 namespace corr {
@@ -60,7 +61,16 @@ bool matches_function(std::string_view pattern, std::string_view function) {
 bool matches_path(std::string_view pattern, std::string_view path) {
   if (pattern.starts_with("./")) pattern.remove_prefix(2);
   const std::string whole = std::string(pattern) + (pattern.ends_with('/') ? "*" : "");
-  return matches_wildcard(whole, path) || matches_wildcard("*/" + whole, path);
+  if (matches_wildcard(whole, path) || matches_wildcard("*/" + whole, path)) return true;
+
+  // A snapshot spells a home folder as ~, and one pattern must serve it and its recording alike.
+  const bool spellings_differ =
+      (whole.starts_with('/') && path.starts_with('~')) || (whole.starts_with('~') && path.starts_with('/'));
+  if (!spellings_differ) return false;
+  const Scrubber scrubber(home_folder(), "");
+  std::string short_pattern = scrubber.path(whole);
+  if (short_pattern == "~" && whole.ends_with('*')) short_pattern += '*';
+  return matches_wildcard(short_pattern, scrubber.path(path));
 }
 
 SampledRun sampled_run(const Profile& profile, const EventCounts& event, const IgnorePatterns& ignore,

@@ -14,7 +14,7 @@ bool matches_wildcard(std::string_view pattern, std::string_view text);
 // The pattern may leave out the signature, template arguments and clone suffixes.
 bool matches_function(std::string_view pattern, std::string_view function);
 
-// The pattern may leave out leading folders.
+// The pattern may leave out leading folders. Either may spell a home folder as ~.
 bool matches_path(std::string_view pattern, std::string_view path);
 
 // The event's samples by location. Those that `ignore` matches are added to `ignored` instead.

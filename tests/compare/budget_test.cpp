@@ -1,6 +1,7 @@
 #include <locale>
 
 #include "base/compression.h"
+#include "compare/selection.h"
 #include "tests/compare/examples.h"
 
 namespace corr::test {
@@ -90,6 +91,46 @@ TEST_CASE("a budget file reads the same however it was saved, in any locale") {
     CHECK(file.budgets.at(1).line == 4);
   }
   std::locale::global(usual);
+}
+
+TEST_CASE("a budget is not kept on evidence that could hide a breach") {
+  const auto doubt = [](const std::string& budget, const std::vector<Profile>& runs) {
+    const Comparison comparison = against_budget("[[budget]]\n" + budget, runs);
+    const BudgetResult& result = comparison.budgets.at(0);
+    CHECK(result.verdict == (result.reason.empty() ? Verdict::unchanged : Verdict::inconclusive));
+    CHECK(comparison.diagnostics.count("budget_unmatched") == 0);
+    return result.reason;
+  };
+  const std::vector<Profile> runs = walker().runs();
+  const std::string fill = "function = 'fill'\nmax = 3100";
+  CHECK(contains(doubt(fill, with_unattributed(runs, 50'000)), "unattributed"));
+  CHECK(contains(doubt(fill, with_unattributed(runs, 800)), "unattributed"));
+  CHECK(doubt(fill, with_unattributed(runs, 200)).empty());
+  CHECK(doubt("max = 60_000", with_unattributed(runs, 50'000)).empty());
+
+  CHECK(contains(doubt(fill, with_diagnostic(runs, "lost_samples", 50'000)), "lost"));
+  CHECK(contains(doubt("max = 11_000", with_diagnostic(runs, "lost_records", 50'000)), "lost"));
+  CHECK(doubt(fill, with_diagnostic(runs, "lost_samples", 200)).empty());
+  CHECK(doubt("function = 'fill'\nmax = '30%'", with_diagnostic(runs, "lost_samples", 200)).empty());
+
+  const std::vector<Profile> truncated = with_diagnostic(runs, "truncated", 1, Severity::damage);
+  CHECK(contains(doubt(fill, truncated), "damaged"));
+  CHECK(against_budget("[[budget]]\nmax = 10", truncated).verdict == Verdict::regressed);
+
+  const SyntheticBuild stripped{.code = {{"", 900}, {"memcpy", 100, 5}}};
+  CHECK(contains(doubt("each = 'function'\nmax = '20%'", stripped.runs()), "no function names"));
+  CHECK(contains(doubt("each = 'line'\nmax = '20%'", stripped.runs()), "no source lines"));
+  CHECK(doubt("each = 'function'\nmax = '95%'", stripped.runs()).empty());
+}
+
+TEST_CASE("a path pattern matches a home folder as recorded and as a snapshot spells it") {
+  for (const char* pattern : {"/home/ann/src/", "/home/*/src/a.c", "/home/ann/", "/home/*", "~/src/"}) {
+    INFO(std::string(pattern));
+    CHECK(matches_path(pattern, "/home/ann/src/a.c"));
+    CHECK(matches_path(pattern, "~/src/a.c"));
+  }
+  CHECK_FALSE(matches_path("/home/ann/lib/", "~/src/a.c"));
+  CHECK_FALSE(matches_path("~/src/", "/opt/src/a.c"));
 }
 
 }  // namespace corr::test

@@ -34,6 +34,20 @@ inline const ComparedRow& row_named(const Comparison& comparison, std::string_vi
   return *row;
 }
 
+inline std::vector<Profile> with_unattributed(std::vector<Profile> runs, std::uint64_t samples) {
+  for (Profile& run : runs) {
+    run.events.front().totals +=
+        {.samples = samples, .weight = samples, .unattributed = samples, .unattributed_weight = samples};
+  }
+  return runs;
+}
+
+inline std::vector<Profile> with_diagnostic(std::vector<Profile> runs, std::string_view code,
+                                            std::uint64_t count, Severity severity = Severity::warning) {
+  for (Profile& run : runs) run.recording.diagnostics.add(severity, code, "remark", count);
+  return runs;
+}
+
 // Makes every sample a joined one.
 inline std::vector<Profile> joined(std::vector<Profile> runs, Confidence functions, Confidence pcs) {
   for (Profile& run : runs) {

@@ -122,4 +122,23 @@ TEST_CASE("another CPU, host or core mix is warned about") {
     CHECK(warnings.count(code) == 1);
 }
 
+TEST_CASE("the total does not rest on the join, unless some code is left out of it") {
+  std::vector<Profile> before = joined(walker().runs(), Confidence::low, Confidence::low);
+  const std::vector<Profile> after = joined(walker().runs({3, 3, 3}), Confidence::low, Confidence::low);
+  const Comparison whole = compare_profiles(before, after, {});
+  CHECK(whole.verdict == Verdict::regressed);
+  CHECK(row_named(whole, "fill").judgement.verdict == Verdict::inconclusive);
+
+  CHECK(compare_profiles(before, after, {.budgets = {.ignore = {.functions = {"fill"}}}}).verdict ==
+        Verdict::inconclusive);
+  before.front().events.front().outside_images = {.samples = 20'000, .weight = 20'000};
+  CHECK(compare_profiles(before, after, {}).verdict == Verdict::inconclusive);
+}
+
+TEST_CASE("a loss that is reported as both records and samples counts once") {
+  const std::vector<Profile> before = with_diagnostic(
+      with_diagnostic(walker().runs({0.7, 0.7, 0.7}), "lost_samples", 2000), "lost_records", 2000);
+  CHECK(compare_profiles(before, walker().runs(), {}).total.judgement.verdict == Verdict::regressed);
+}
+
 }  // namespace corr::test
