@@ -1,9 +1,12 @@
 #include "compare/match_functions.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
 
+#include "base/hash.h"
 #include "compare/match_images.h"
 #include "compare/names.h"
 #include "compare/system_code.h"
@@ -45,6 +48,15 @@ void pair_reduced_names(BothSides<NameSet>& unmatched, std::string (*reduce)(std
   }
 }
 
+// Shorter functions are too often alike by chance.
+constexpr std::size_t least_telling_instructions = 8;
+
+std::uint64_t shape_of_listing(const Listing& listing) {
+  std::uint64_t shape = 0;
+  for (const Instruction& instruction : listing.instructions) shape = mix(shape, shape_of(instruction));
+  return shape;
+}
+
 bool is_one_build(const MatchedFunction& function) {
   std::set<std::string_view> builds;
   for (const std::vector<CodePoint>& side : function.code) {
@@ -59,7 +71,7 @@ class FunctionMatcher {
                   Diagnostics& diagnostics)
       : runs_(runs), options_(options), images_(runs, diagnostics) {
     find_functions_inlined_on_one_side();
-    find_aliases();
+    find_aliases(diagnostics);
   }
 
   std::vector<MatchedFunction> match() {
@@ -161,7 +173,7 @@ class FunctionMatcher {
     return {.name = name.canonical, .shown = name.shown, .frames = frames};
   }
 
-  void find_aliases() {
+  void find_aliases(Diagnostics& diagnostics) {
     BothSides<NameSet> names;
     std::map<std::pair<const Profile*, std::string_view>, std::string_view> first_image;
     for_each_sample([&](const Sampled& sampled) {
@@ -180,7 +192,41 @@ class FunctionMatcher {
     }
     pair_reduced_names(unmatched, without_signature, aliases_);
     pair_reduced_names(unmatched, bare_name, aliases_);
-    if (options_.across_platforms) pair_reduced_names(unmatched, without_underscore, aliases_);
+    if (options_.across_platforms) {
+      pair_reduced_names(unmatched, without_underscore, aliases_);
+    } else {
+      pair_renamed_functions(unmatched, diagnostics);
+    }
+  }
+
+  // Pairs names that are alone on their side in having some sequence of instructions, in two builds of one
+  // image.
+  void pair_renamed_functions(const BothSides<NameSet>& unmatched, Diagnostics& diagnostics) {
+    if (unmatched[0].empty() || unmatched[1].empty()) return;
+    using Builds = std::map<std::string_view, std::string_view>;  // By the function's name.
+    std::map<std::pair<std::string_view, std::uint64_t>, BothSides<Builds>> by_code;
+    std::set<const Listing*> seen;
+    for_each_sample([&](const Sampled& sampled) {
+      if (sampled.image == nullptr || sampled.symbol.frames.empty()) return;
+      const std::string_view name = forms_of(sampled.symbol.frames.back().function).canonical;
+      if (!unmatched[sampled.side].contains(name)) return;
+      const Listing* listing = sampled.profile.listing_of(sampled.location);
+      if (listing == nullptr || listing->instructions.size() < least_telling_instructions) return;
+      if (!seen.insert(listing).second) return;
+      by_code[{images_.key_of(sampled.image), shape_of_listing(*listing)}][sampled.side][name] =
+          sampled.image->build_id;
+    });
+    NameSet paired;
+    for (const auto& [code, builds] : by_code) {
+      if (builds[0].size() != 1 || builds[1].size() != 1) continue;
+      const auto& [old_name, old_build] = *builds[0].begin();
+      const auto& [new_name, new_build] = *builds[1].begin();
+      if (!old_build.empty() && old_build == new_build) continue;
+      if (aliases_.contains(new_name) || !paired.insert(old_name).second) continue;
+      aliases_[new_name] = old_name;
+      diagnostics.add(Severity::note, "function_renamed",
+                      fmt::format("{} is taken to be the base's {}, whose code it has", new_name, old_name));
+    }
   }
 
   FunctionKey key_of(const Owner& owner, const Image* image) const {

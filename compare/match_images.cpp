@@ -15,6 +15,7 @@ struct ImageUse {
   double weight = 0;
   double named_weight = 0;
   bool may_be_renamed = false;
+  ImageKind kind = ImageKind::file;
 };
 
 using ImageUses = std::map<std::string, ImageUse>;
@@ -38,10 +39,39 @@ std::vector<std::string> images_only_in(const ImageUses& side, const ImageUses& 
   return names;
 }
 
+bool is_library(std::string_view name) {
+  return name.ends_with(".so") || name.ends_with(".dylib");
+}
+
+// libfoo for libfoo-1.2.so and libfoo.3.dylib.
+std::string_view library_stem(std::string_view name) {
+  return name.substr(0, name.find_first_of("-.0123456789"));
+}
+
+// With no functions to compare, only a program can be another program, and a library its own other version.
+void pair_nameless_images(const BothSides<ImageUses>& uses,
+                          const BothSides<std::vector<std::string>>& unpaired,
+                          std::map<std::string, std::string>& renamed) {
+  std::map<std::string_view, BothSides<std::vector<std::string>>> alike;
+  for (const std::size_t side : both_sides) {
+    for (const std::string& name : unpaired[side]) {
+      if (uses[side].at(name).kind != ImageKind::file) continue;
+      alike[is_library(name) ? library_stem(name) : std::string_view("/")][side].push_back(name);
+    }
+  }
+  for (const auto& [stem, names] : alike) {
+    if (names[0].size() != 1 || names[1].size() != 1) continue;
+    if (uses[0].at(names[0][0]).functions.empty() || uses[1].at(names[1][0]).functions.empty()) {
+      renamed[names[1][0]] = names[0][0];
+    }
+  }
+}
+
 // From an image's new name to its old one.
 std::map<std::string, std::string> find_renamed_images(const BothSides<ImageUses>& uses) {
   std::map<std::string, std::string> renamed;
   std::vector<std::string> candidates = images_only_in(uses[0], uses[1]);
+  std::vector<std::string> unpaired;
   for (const std::string& name : images_only_in(uses[1], uses[0])) {
     if (candidates.empty()) break;
     const ImageUse& use = uses[1].at(name);
@@ -51,11 +81,14 @@ std::map<std::string, std::string> find_renamed_images(const BothSides<ImageUses
                                    [&](auto function) { return old.functions.contains(function); });
     };
     const auto best = std::ranges::max_element(candidates, {}, shared_functions);
-    if (shared_functions(*best) == 0 && !use.functions.empty() && !uses[0].at(*best).functions.empty())
+    if (shared_functions(*best) == 0) {
+      unpaired.push_back(name);
       continue;
+    }
     renamed[name] = *best;
     candidates.erase(best);
   }
+  pair_nameless_images(uses, {candidates, unpaired}, renamed);
   return renamed;
 }
 
@@ -83,7 +116,10 @@ ImageMatches::ImageMatches(const BothSides<std::vector<SampledRun>>& runs, Diagn
         const auto [entry, is_new] = keys_.try_emplace(image);
         if (is_new) entry->second = name_without_version(image);
         ImageUse& use = uses[side][entry->second];
-        if (is_new) use.may_be_renamed = image != nullptr && system_group_of(*image, {}).empty();
+        if (is_new && image != nullptr) {
+          use.may_be_renamed = system_group_of(*image, {}).empty();
+          use.kind = image->kind;
+        }
         const std::string_view function = run.profile->function_of(location);
         use.samples += tally.samples;
         use.weight += static_cast<double>(tally.weight);
@@ -95,6 +131,10 @@ ImageMatches::ImageMatches(const BothSides<std::vector<SampledRun>>& runs, Diagn
   }
 
   const std::map<std::string, std::string> renamed = find_renamed_images(uses);
+  for (const auto& [name, old] : renamed) {
+    diagnostics.add(Severity::note, "image_renamed",
+                    fmt::format("{} is taken to be the base's {}", name, old));
+  }
   const auto old_name = [&](const std::string& name) {
     return renamed.contains(name) ? renamed.at(name) : name;
   };

@@ -110,4 +110,44 @@ TEST_CASE("across platforms shares are compared, and system libraries are groupe
                  "different architectures"));
 }
 
+TEST_CASE("a nameless binary is paired only with its one likely successor") {
+  const auto with_nameless = [](const std::vector<std::string>& images) {
+    SyntheticBuild build = walker();
+    for (const std::string& image : images) build.code.push_back({.samples = 5000, .library = image});
+    return build.runs();
+  };
+  const auto renames = [&](const std::vector<std::string>& before, const std::vector<std::string>& after) {
+    const Comparison comparison = compare_profiles(with_nameless(before), with_nameless(after), {});
+    const std::uint64_t count = comparison.diagnostics.count("image_renamed");
+    CHECK(comparison.verdict == (count == 1 ? Verdict::unchanged : Verdict::regressed));
+    return count;
+  };
+  CHECK(renames({"/lib/libzip-1.2.so"}, {"/lib/libzip-1.3.so"}) == 1);
+  CHECK(renames({"/bin/old"}, {"/bin/new"}) == 1);
+  CHECK(renames({"/lib/libzip.so"}, {"/lib/libssl.so"}) == 0);
+  CHECK(renames({"/lib/libzip.so"}, {"/bin/new"}) == 0);
+  CHECK(renames({"/bin/one", "/bin/two"}, {"/bin/new"}) == 0);
+}
+
+TEST_CASE("a renamed function is known by its instructions") {
+  const auto functions = [](const std::vector<std::string>& names, const std::string& last_instruction) {
+    std::vector<SampledInstruction> code = walker().code;
+    for (const std::string& name : names) {
+      code.insert(code.end(), 9, {.function = name, .samples = 300, .text = "ldr x0, [x0]"});
+      code.push_back({.function = name, .text = last_instruction});
+    }
+    return code;
+  };
+  const SyntheticBuild old{.code = functions({"scan"}, "ret")};
+  const auto against = [&](const std::vector<std::string>& names, const std::string& last_instruction) {
+    return compare_profiles(old.runs(), old.rebuilt(functions(names, last_instruction)).runs(), {});
+  };
+  const Comparison renamed = against({"search"}, "ret");
+  CHECK(renamed.verdict == Verdict::unchanged);
+  CHECK(row_named(renamed, "search").before.mean == 2700);
+  CHECK(renamed.diagnostics.count("function_renamed") == 1);
+  CHECK(row_named(against({"search"}, "br x1"), "search").presence() == Presence::added);
+  CHECK(row_named(against({"search", "seek"}, "ret"), "search").presence() == Presence::added);
+}
+
 }  // namespace corr::test
