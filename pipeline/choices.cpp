@@ -11,10 +11,6 @@
 namespace corr {
 namespace {
 
-bool choice_has_data(const Recording& recording, const EventChoice& choice) {
-  return std::ranges::any_of(choice.events, [&](EventId id) { return recording.events[id].has_data(); });
-}
-
 std::string names_of_recordings(const std::vector<const Recording*>& recordings) {
   std::vector<std::string> names;
   names.reserve(recordings.size());
@@ -61,6 +57,14 @@ std::string remarks_of(const Recording& recording) {
   std::string remarks;
   for (const Diagnostic& diagnostic : recording.diagnostics) remarks += '\n' + describe(diagnostic);
   return remarks;
+}
+
+bool choice_has_data(const Recording& recording, const EventChoice& choice) {
+  return std::ranges::any_of(choice.events, [&](EventId id) { return recording.events[id].has_data(); });
+}
+
+bool never_fired(const Event& event) {
+  return !event.has_data() && event.weight == 0 && !event.is_carrier;
 }
 
 std::vector<std::string> settle_event_names(const std::vector<const Recording*>& recordings,

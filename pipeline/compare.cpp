@@ -34,8 +34,7 @@ void open_side(const SideRequest& side, InputOptions options, std::vector<Opened
 }
 
 bool has_samples_of(const Recording& recording, const std::string& name) {
-  return std::ranges::any_of(choose_event(recording.events, name).events,
-                             [&](EventId id) { return recording.events[id].has_data(); });
+  return choice_has_data(recording, choose_event(recording.events, name));
 }
 
 // A run's own default event, by its own name or its portable one, the new side first.
@@ -60,6 +59,16 @@ std::string event_in_every_run(std::vector<OpenedInput>& runs) {
               "Record the same event on both sides, or name one that they share with --event.");
 }
 
+void add_event_that_never_fired(Profile& run, const std::string& name) {
+  const Recording& recording = run.recording;
+  const EventChoice choice = choose_event(recording.events, name);
+  const auto is_silent = [&](EventId id) { return never_fired(recording.events[id]); };
+  if (choice.events.empty() || !std::ranges::all_of(choice.events, is_silent)) return;
+  if (!choice.caveat.empty())
+    run.recording.diagnostics.add(Severity::warning, "partial_event", choice.caveat);
+  run.events.push_back(describe_choice(recording.events, choice));
+}
+
 Profile load_run(OpenedInput input, ProfileRequest request, const std::vector<Budget>& budgets) {
   // A budget whose event is absent is refused later, with its line.
   for (const Budget& budget : budgets) {
@@ -69,7 +78,11 @@ Profile load_run(OpenedInput input, ProfileRequest request, const std::vector<Bu
   }
   std::vector<OpenedInput> alone;
   alone.push_back(std::move(input));
-  return load_profile(std::move(alone), request);
+  Profile run = load_profile(std::move(alone), request);
+  for (const Budget& budget : budgets) {
+    if (!budget.event.empty()) add_event_that_never_fired(run, budget.event);
+  }
+  return run;
 }
 
 void check_compare_request(const CompareRequest& request) {

@@ -1,27 +1,57 @@
 #include "pipeline/from_snapshot.h"
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "compare/privacy.h"
 
 namespace corr {
 namespace {
 
-// The snapshot does not say whose the unattributed samples were, so a filter leaves them out.
+// A snapshot does not say whose the unattributed samples were, so they stay only if every thread does.
+void keep_selected_threads(EventCounts& event, const Filter& filter, Recording& recording) {
+  if (filter.pids.empty() && filter.tids.empty() && filter.processes.empty()) return;
+  const auto is_selected = [&](const Thread& thread) {
+    return selects_thread(filter, recording, recording.threads.id_of(thread));
+  };
+  const bool selects_all = !recording.threads.empty() && std::ranges::all_of(recording.threads, is_selected);
+  std::erase_if(event.counts,
+                [&](const Count& count) { return !selects_thread(filter, recording, count.key.thread); });
+  const Totals unlocated{.samples = event.totals.unattributed, .weight = event.totals.unattributed_weight};
+  settle_totals(event, selects_all ? unlocated : Totals());
+  if (selects_all || !filter.images.empty()) return;
+  recording.diagnostics.add(
+      Severity::warning, "unattributed_left_out",
+      "a snapshot does not say which thread an unattributed sample was in, so some that were "
+      "left out may belong to the selection; choose threads with `corr snapshot`",
+      unlocated.samples);
+}
+
 void apply_filter(EventCounts& event, const Filter& filter, Recording& recording) {
-  std::erase_if(event.counts, [&](const Count& count) {
-    return !selects_thread(filter, recording, count.key.thread) ||
-           !selects_image(filter, recording, recording.locations[count.key.location].image);
-  });
-  Totals kept;
-  for (const Count& count : event.counts) {
-    kept += {.samples = count.tally.samples,
-             .weight = count.tally.weight,
-             .direct = count.tally.samples - count.tally.joined_samples,
-             .joined = count.tally.joined_samples};
-  }
+  const std::uint64_t samples = event.totals.samples;
+  keep_selected_threads(event, filter, recording);
+  keep_selected_images(event, filter, recording);
   recording.diagnostics.add(Severity::note, "filtered_from_snapshot",
                             "samples outside the selection, or with no location, were left out",
-                            event.totals.samples - kept.samples);
-  event.totals = kept;
+                            samples - event.totals.samples);
+}
+
+// The stored note advises the very flag that was given.
+void warn_that_processes_are_fixed(Recording& recording) {
+  Diagnostics reworded;
+  for (const Diagnostic& stored : recording.diagnostics) {
+    reworded.add(stored.severity, stored.code,
+                 stored.code == "other_processes"
+                     ? "samples of processes other than the target were left out of the snapshot"
+                     : stored.message,
+                 stored.count);
+  }
+  if (reworded.count("other_processes") + reworded.count("filtered_by_thread") == 0) return;
+  reworded.add(Severity::warning, "snapshot_processes_are_fixed",
+               recording.name +
+                   " holds only the processes chosen when it was made; give --all-processes to "
+                   "`corr snapshot`");
+  recording.diagnostics = std::move(reworded);
 }
 
 void keep_dimensions(EventCounts& event, const Dimensions& dimensions) {
@@ -48,10 +78,10 @@ Profile select_from_snapshot(Profile snapshot, const std::vector<EventChoice>& c
     recording.diagnostics.add(Severity::warning, "snapshot_join_is_fixed",
                               recording.name + " was joined when it was made; join options do not change it");
   }
-  // The choice of process was made with the snapshot.
-  filter.all_processes = true;
-  const bool is_filtered =
-      !filter.pids.empty() || !filter.tids.empty() || !filter.processes.empty() || !filter.images.empty();
+  if (filter.all_processes) warn_that_processes_are_fixed(recording);
+  // Image paths are stored scrubbed.
+  const Scrubber scrubber(home_folder(), recording.facts.host_digest);
+  for (const std::string& image : request.filter.images) filter.images.push_back(scrubber.path(image));
 
   std::vector<EventCounts> chosen;
   for (const EventChoice& choice : choices) {
@@ -60,7 +90,7 @@ Profile select_from_snapshot(Profile snapshot, const std::vector<EventChoice>& c
       event.merge(snapshot.events[value_of(choice.events[i])]);
     event.requested = choice.requested;
     event.fidelity = choice.fidelity;
-    if (is_filtered) apply_filter(event, filter, recording);
+    apply_filter(event, filter, recording);
     keep_dimensions(event, request.dimensions);
     chosen.push_back(std::move(event));
   }

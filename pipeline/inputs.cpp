@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -15,17 +16,20 @@ namespace corr {
 namespace {
 
 void refuse_repeats(const std::vector<std::string>& paths) {
-  std::vector<std::filesystem::path> seen;
+  std::set<std::filesystem::path> seen;
   for (const std::string& path : paths) {
     std::error_code absent;
     const std::filesystem::path real =
         path == "-" ? std::filesystem::path(path) : std::filesystem::canonical(path, absent);
     if (absent) continue;
-    if (std::ranges::find(seen, real) != seen.end()) {
+    if (!seen.insert(real).second) {
       throw UsageError(path + ": is named twice, which would count its samples twice", "Name it once.");
     }
-    seen.push_back(real);
   }
+}
+
+bool is_named_xml(const std::string& path) {
+  return to_lower(file_name_of(path)).find(".xml") != std::string::npos;
 }
 
 // A file that is named as an export must be one: skipping it would lose a table unnoticed.
@@ -33,7 +37,9 @@ std::vector<InputFile> exports_in(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code failure;
   for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
-    if (entry.is_regular_file(failure) && !entry.path().filename().string().starts_with('.')) {
+    const bool is_broken_link = is_named_xml(entry.path()) && !entry.exists(failure);
+    if ((is_broken_link || entry.is_regular_file(failure)) &&
+        !entry.path().filename().string().starts_with('.')) {
       paths.push_back(entry.path());
     }
     failure.clear();
@@ -44,12 +50,11 @@ std::vector<InputFile> exports_in(const std::string& folder) {
 
   std::vector<InputFile> exports;
   for (const std::string& path : paths) {
-    const bool is_named_xml = to_lower(file_name_of(path)).find(".xml") != std::string::npos;
     // Other files are not decompressed just to look inside.
-    const InputFile file = is_named_xml ? InputFile::open(path) : InputFile::open_raw(path);
+    const InputFile file = is_named_xml(path) ? InputFile::open(path) : InputFile::open_raw(path);
     if (xctrace::is_xml(file)) {
       exports.push_back(file);
-    } else if (is_named_xml) {
+    } else if (is_named_xml(path)) {
       throw unknown_file_error(file);
     }
   }
@@ -84,14 +89,7 @@ OpenedInput open_file(const InputFile& file, const InputOptions& options) {
   throw unknown_file_error(file);
 }
 
-void refuse_stray_sideband(const std::vector<std::string>& paths, const linuxperf::RawTraceOptions& raw) {
-  if (raw.sidebands.empty() && raw.setups.empty()) return;
-  std::error_code absent;
-  if (paths.size() == 1 && !std::filesystem::is_directory(paths[0], absent) &&
-      (!std::filesystem::is_regular_file(paths[0], absent) ||
-       linuxperf::is_raw_trace(InputFile::open(paths[0])))) {
-    return;
-  }
+[[noreturn]] void refuse_stray_sideband() {
   throw UsageError("--sideband and --pt-setup go with one raw Intel PT stream",
                    "A perf.data file needs neither.");
 }
@@ -101,17 +99,20 @@ void refuse_stray_sideband(const std::vector<std::string>& paths, const linuxper
 std::vector<OpenedInput> open_inputs(const std::vector<std::string>& paths, const InputOptions& options) {
   if (paths.empty()) throw UsageError("no input was given");
   refuse_repeats(paths);
-  refuse_stray_sideband(paths, options.raw_trace);
+  const bool has_sideband = !options.raw_trace.sidebands.empty() || !options.raw_trace.setups.empty();
+  if (has_sideband && paths.size() > 1) refuse_stray_sideband();
   std::vector<OpenedInput> inputs;
   std::vector<InputFile> exports;
   std::size_t place_of_exports = 0;
   for (const std::string& path : paths) {
     std::error_code absent;
     if (path != "-" && std::filesystem::is_directory(path, absent)) {
+      if (has_sideband) refuse_stray_sideband();
       inputs.push_back({.source = open_folder(path, options)});
       continue;
     }
     const InputFile file = InputFile::open(path);
+    if (has_sideband && !linuxperf::is_raw_trace(file)) refuse_stray_sideband();
     if (!xctrace::is_xml(file)) {
       inputs.push_back(open_file(file, options));
       continue;
@@ -144,7 +145,8 @@ void refuse_damage(const Recording& recording) {
   std::string_view message = damage->message;
   if (message.starts_with(recording.name + ": ")) message.remove_prefix(recording.name.size() + 2);
   throw Error(recording.name, fmt::format("is damaged ({}): {}", damage->code, message),
-              "Copy or record it again. `corr pmi` without --strict reports what can be recovered.");
+              "Copy or record it again. To use what can be recovered, leave out --strict; `corr diff` and "
+              "`corr check` also need --allow-damage.");
 }
 
 }  // namespace corr

@@ -1,0 +1,1 @@
+corr_test(pipeline USES pipeline gate_simulator perf_builder)
