@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/event_names.h"
+#include "model/event_spelling.h"
 
 namespace corr::record {
 
@@ -13,6 +14,11 @@ inline const PortableEvent* portable_event_named(std::string_view name) {
   const auto found = std::ranges::find_if(
       portable_events(), [&](const PortableEvent& event) { return equals_ignoring_case(event.name, name); });
   return found == portable_events().end() ? nullptr : &*found;
+}
+
+// Whether the modifiers of a perf event leave the kernel out.
+inline bool excludes_kernel(std::string_view spelling) {
+  return EventSpelling(spelling).is_disjoint_from(EventSpelling("cycles:k"));
 }
 
 }  // namespace corr::record

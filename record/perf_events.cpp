@@ -17,14 +17,22 @@ struct PerfEvent {
   Fidelity fidelity = Fidelity::exact;
 
   bool is_spelt_out() const { return name.find_first_of(":/{,") != std::string::npos; }
-  bool is_timer() const { return name.starts_with("cpu-clock") || name.starts_with("task-clock"); }
-  bool is_fault() const { return name.ends_with("faults"); }
+  std::string base() const { return EventSpelling(name).base; }
+  bool is_timer() const { return base() == "cpu-clock" || base() == "task-clock"; }
+  bool is_fault() const { return base().ends_with("faults"); }
   bool is_scheduling() const {
-    return name == "cs" || name.ends_with("switches") || name.ends_with("migrations");
+    return base() == "cs" || base().ends_with("switches") || base().ends_with("migrations");
   }
+  bool is_user_only() const { return excludes_kernel(spelling()); }
 
+  // A term goes between the name and its modifiers. A list, a tracepoint or a name with terms gets none.
   std::string spelling(const std::string& term = {}) const {
-    if (!term.empty() && !is_spelt_out()) return fmt::format("{}/{}/{}", name, term, modifiers);
+    if (!term.empty() && name.find_first_of("/{,") == std::string::npos &&
+        base().find(':') == std::string::npos) {
+      const std::size_t colon = name.find(':');
+      return fmt::format("{}/{}/{}", name.substr(0, colon), term,
+                         colon == std::string::npos ? modifiers : name.substr(colon + 1));
+    }
     return modifiers.empty() ? name : name + ':' + modifiers;
   }
 };
@@ -73,7 +81,7 @@ class EventFinder {
   std::vector<PerfEvent> try_native(const PerfEvent& native) {
     for (const bool precise : {true, false}) {
       const PerfEvent event = with_modifiers(native, precise);
-      const bool with_kernel = !event.is_spelt_out() && !event.modifiers.ends_with('u');
+      const bool with_kernel = !event.is_spelt_out() && !event.is_user_only();
       std::optional<std::string> refusal = perf_refusal(perf_, event.spelling(), with_kernel);
       if (!refusal) return {event};
       // Another vendor's name is merely unknown here, which says least.
@@ -176,8 +184,7 @@ std::vector<std::string> perf_event_arguments(const std::string& perf, const Req
                      {"--call-graph", request.call_graph.empty() ? "fp" : request.call_graph});
     // Some kernels refuse an ordinary user the kernel's part of a stack even for events that never fire
     // there.
-    const auto is_user_only = [](const PerfEvent& event) { return event.spelling().ends_with('u'); };
-    if (std::ranges::all_of(events, is_user_only)) arguments.emplace_back("--user-callchains");
+    if (std::ranges::all_of(events, &PerfEvent::is_user_only)) arguments.emplace_back("--user-callchains");
   }
   if (request.trace) {
     const std::vector<std::string> tracing = trace_arguments(perf, request, notify);

@@ -69,7 +69,7 @@ std::optional<std::string> perf_refusal(const std::string& perf, const std::stri
       if (event.kind == EventKind::timer && spelling.find("-clock") == std::string::npos) {
         return "perf would record a timer in its place";
       }
-      if (with_kernel && event.name.ends_with('u') && !spelling.ends_with('u')) {
+      if (with_kernel && excludes_kernel(event.name) && !excludes_kernel(spelling)) {
         return "no permission to sample the kernel";
       }
     }

@@ -1,6 +1,7 @@
 // Drives `perf record`.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 
@@ -37,11 +38,15 @@ class PerfRecorder final : public Recorder {
     const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
 
     Outcome outcome{.contents = describe_recording(output, result)};
-    // perf ends as its target did, and stops the target with SIGTERM when it is interrupted itself.
-    if (result.exit_status == 128 + SIGINT || result.exit_status == 128 + SIGTERM) {
-      const bool is_due =
-          request_.time_limit && static_cast<Nanoseconds>(elapsed.count()) >= *request_.time_limit;
-      outcome.end = is_due ? Outcome::End::time_limit : Outcome::End::interrupted;
+    // perf ends as its target did, and stops the target with SIGTERM when it is interrupted itself. Once its
+    // limit is reached, `timeout` gives that signal as a status.
+    const auto is_stop = [](int signal) { return signal == SIGINT || signal == SIGTERM; };
+    const bool is_due =
+        request_.time_limit && static_cast<Nanoseconds>(elapsed.count()) >= *request_.time_limit;
+    if (is_due && is_stop(result.exit_status - 128)) {
+      outcome.end = Outcome::End::time_limit;
+    } else if (is_stop(result.signal)) {
+      outcome.end = Outcome::End::interrupted;
     } else if (!request_.pid) {
       outcome.exit_status = result.exit_status;
       outcome.signal = result.signal;
@@ -91,8 +96,11 @@ class PerfRecorder final : public Recorder {
         parts.push_back(fmt::format("{} of {}", counted(event.samples, "sample"), event.name));
       }
     }
-    if (request_.trace && result.exit_status != perf_failed) parts.emplace_back("an instruction trace");
-    if (parts.empty() && result.exit_status == perf_failed) throw failure();
+    if (std::ranges::count(recording.events, EventKind::traced, &Event::kind) > 0) {
+      parts.emplace_back("an instruction trace");
+    }
+    const bool is_unfinished = recording.diagnostics.first_damage() != nullptr;
+    if (parts.empty() && is_unfinished && result.exit_status == perf_failed) throw failure();
     for (const Diagnostic& diagnostic : recording.diagnostics) {
       if (diagnostic.severity == Severity::note) continue;
       notify_(Severity::warning, fmt::format("{} ({})", diagnostic.message, with_commas(diagnostic.count)));

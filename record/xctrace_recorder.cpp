@@ -9,12 +9,14 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "record/counter_options.h"
+#include "xctrace/export_tool.h"
 
 namespace corr::record {
 namespace {
 
 // After Ctrl-C, or when the time limit ends the target, xctrace saves a good trace and exits with this.
 constexpr int xctrace_stopped_early = 54;
+constexpr std::size_t largest_table_of_contents = std::size_t{256} << 20;
 
 class XctraceRecorder final : public Recorder {
  public:
@@ -90,14 +92,14 @@ class XctraceRecorder final : public Recorder {
     return status && *status < 256 ? std::optional(static_cast<int>(*status)) : std::nullopt;
   }
 
-  // `xctrace export` sometimes crashes, and works when tried again.
   std::optional<std::string> table_of_contents(const std::string& bundle) const {
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      ProcessResult result = run_process({xctrace_, "export", "--input", bundle, "--toc"});
-      if (result.succeeded()) return std::move(result.output);
-      if (result.signal == 0) break;
+    const std::optional<xctrace::ExportTool> tool = xctrace::ExportTool::find(xctrace_, bundle);
+    if (!tool) return std::nullopt;
+    try {
+      return tool->export_table(0, {}).read_all(largest_table_of_contents);
+    } catch (const Error&) {
+      return std::nullopt;
     }
-    return std::nullopt;
   }
 
   std::string options_for(const CounterSetup& setup, const Notify& notify) const {

@@ -57,6 +57,39 @@ TEST_CASE("a failing target's status is passed on, its recording is kept, and th
   CHECK(entries_in(folder) == 1);
 }
 
+TEST_CASE("a target's status is its own, even one that a signal or perf could have given") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  for (const std::string status : {"130", "143", "255"}) {
+    // So long a period leaves no samples to show that perf worked.
+    const ProcessResult result = run_corr(
+        {"record", "--period", "1000000000", "-o", folder / status, "--", "sh", "-c", "exit " + status});
+    CHECK(std::to_string(result.exit_status) == status);
+    CHECK(contains(result.errors, "sh exited with status " + status));
+  }
+  CHECK(entries_in(folder) == 3);
+}
+
+TEST_CASE("a target that perf cannot start leaves no recording") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const std::string program = write_file(folder / "program", "#!/no/such/interpreter\n");
+  std::filesystem::permissions(program, std::filesystem::perms::owner_all);
+  const ProcessResult result = run_corr({"record", "-o", folder / "a.data", "--", program});
+  CHECK(result.exit_status == 3);
+  CHECK(contains(result.errors, "no usable recording"));
+  CHECK(entries_in(folder) == 1);
+}
+
+TEST_CASE("modifiers change neither what an event is nor which stacks it needs") {
+  if (!perf_can_record()) return;
+  CHECK_FALSE(contains(plan_with(".*", {"-e", "cycles:ku"}).output, "--user-callchains"));
+  CHECK(contains(plan_with(".*", {"-e", "cycles:upp"}).output, "--user-callchains"));
+  CHECK(contains(plan_with(".*", {"-e", "page-faults:u"}).output, "-c 1 -e page-faults:u "));
+  CHECK(
+      contains(plan_with(".*", {"-e", "page-faults:u", "-e", "TIME"}).output, "-e page-faults/period=1/u "));
+}
+
 TEST_CASE("--repeat numbers its recordings, and checks every name first") {
   if (!perf_can_record()) return;
   const TemporaryDirectory folder;
