@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "correlate/uncertainty.h"
 #include "model/causes.h"
+#include "report/event_traits.h"
 #include "report/hot_spots.h"
 
 namespace corr {
@@ -46,8 +47,12 @@ class HotSpotTable {
   }
 
   void add_text(std::string title, std::function<Cell(const Row&)> cell) {
-    const bool holds_names = title == "Function";
-    columns_.push_back({{std::move(title), Column::Align::left, true, holds_names}, std::move(cell)});
+    columns_.push_back({{std::move(title), Column::Align::left, true}, std::move(cell)});
+  }
+
+  void add_function_column(std::function<Cell(const Row&)> cell) {
+    add_text("Function", std::move(cell));
+    columns_.back().column.holds_names = true;
   }
 
   void add_count_columns() {
@@ -112,10 +117,10 @@ class HotSpotTable {
       add_instruction_columns();
     } else if (by == GroupBy::line) {
       add_line_column("(no line)");
-      add_text("Function", name_or_image);
+      add_function_column(name_or_image);
       add_text("Source", [this](const Row& row) { return Cell{report_.source_text(row), Colour::dim}; });
     } else {
-      if (by == GroupBy::function) add_text("Function", name_or_unknown);
+      if (by == GroupBy::function) add_function_column(name_or_unknown);
       add_text("Image", [](const Row& row) { return Cell{row.image.empty() ? "(unknown)" : row.image}; });
     }
   }
@@ -128,7 +133,7 @@ class HotSpotTable {
                           if (!row.offset) return Cell{by_address ? "" : hex(value_of(*row.address))};
                           return Cell{clipped(row.image) + '+' + hex(*row.offset)};
                         }});
-    add_text("Function", [](const Row& row) { return Cell{row.function}; });
+    add_function_column([](const Row& row) { return Cell{row.function}; });
     add_line_column("");
     if (is_roomy_) {
       add_text("Instruction",
@@ -167,11 +172,7 @@ class HotSpotTable {
 bool may_have_skid(const HotSpots& report) {
   const bool is_fine_grained =
       report.by == GroupBy::pc || report.by == GroupBy::address || report.by == GroupBy::line;
-  const bool is_page_fault = std::ranges::any_of(report.event.native, [](const std::string& native) {
-    return std::ranges::count(portable_names_of(native), "PAGE_FAULT") > 0;
-  });
-  return is_fine_grained && report.view.empty() && report.event.kind == EventKind::overflow &&
-         !report.event.is_precise && !is_page_fault && report.event.totals.direct > 0 &&
+  return is_fine_grained && report.view.empty() && can_skid(report.event) &&
          cause_kind_of(report.event) != CauseKind::none;
 }
 

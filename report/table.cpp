@@ -40,6 +40,16 @@ std::vector<std::size_t> column_widths(const TextStyle& style, const std::vector
     if (widest == nullptr) break;
     --*widest;
   }
+  // Names shorten in large steps, so their column may need less than it was given.
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!columns[i].holds_names) continue;
+    std::size_t needed = display_width(printable(columns[i].title));
+    for (const std::vector<Cell>& row : rows) {
+      if (i >= row.size() || needed >= widths[i]) continue;
+      needed = std::max(needed, display_width(shorten_name(printable(row[i].text), widths[i])));
+    }
+    widths[i] = std::min(widths[i], needed);
+  }
   return widths;
 }
 
@@ -79,6 +89,40 @@ std::string fold_brackets(std::string_view name, char open, char close, int keep
     }
   }
   return folded;
+}
+
+// As in "virtual thunk to f" and Swift's "closure #1 in f", where what comes first is no type.
+bool ends_with_preposition(std::string_view text) {
+  return text.ends_with(" to") || text.ends_with(" in") || text.ends_with(" for") || text.ends_with(" of");
+}
+
+// Only a function template's name has one. It ends at the last space before "operator" or "<...>(".
+std::string_view without_return_type(std::string_view name) {
+  std::size_t start = 0;
+  int parentheses = 0;
+  int angles = 0;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const std::string_view before = name.substr(0, i);
+    const char letter = name[i];
+    if (parentheses == 0 && angles == 0) {
+      const bool starts_word = i == 0 || before.ends_with(' ') || before.ends_with("::");
+      const std::string_view word =
+          starts_word ? name.substr(i, name.find_first_of(" !%&(*+,-/:<=>[^|~", i) - i) : "";
+      if (word == "operator" || (letter == '(' && before.ends_with('>'))) return name.substr(start);
+      if (letter == ' ' && ends_with_preposition(before)) return name;
+      // The scope of a lambda may be "f() const".
+      const std::string_view rest = name.substr(i);
+      const bool is_qualifier =
+          before.ends_with(')') && (rest.starts_with(" const") || rest.starts_with(" &"));
+      if (letter == ' ' && !is_qualifier) start = i + 1;
+    }
+    if (letter == '(' || letter == '[' || letter == '{') ++parentheses;
+    if (letter == ')' || letter == ']' || letter == '}') --parentheses;
+    // Inside parentheses these may be comparisons or arrows.
+    if (parentheses == 0 && letter == '<') ++angles;
+    if (parentheses == 0 && letter == '>') --angles;
+  }
+  return name;
 }
 
 }  // namespace
@@ -126,6 +170,7 @@ Colour heat_of(double share) {
 std::string shorten_name(std::string_view name, std::size_t width) {
   std::string shorter(name);
   const auto fits = [&] { return display_width(shorter) <= width; };
+  if (!fits()) shorter = without_return_type(name);
   if (!fits()) shorter = fold_brackets(shorter, '<', '>', 1);
   if (!fits()) shorter = fold_brackets(shorter, '<', '>', 0);
   if (!fits()) shorter = fold_brackets(shorter, '(', ')', 0);

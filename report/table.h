@@ -42,7 +42,8 @@ std::string format_share(double share);                      // 12.3%
 std::string share_bar(double share, std::size_t width);
 Colour heat_of(double share);
 
-// A C++ or Rust name of at most about `width` columns: template arguments go first, then parameters.
+// A C++ or Rust name of at most about `width` columns. The return type goes first, then template arguments,
+// then parameters.
 std::string shorten_name(std::string_view name, std::size_t width);
 
 }  // namespace corr

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "report/annotate/choice.h"
 #include "report/annotate/skid.h"
+#include "report/missing_code.h"
 #include "report/table.h"
 
 namespace corr {
@@ -77,7 +78,8 @@ std::vector<AnnotatedLine> count_lines(const std::vector<AnnotatedInstruction>& 
       line.counts[event].tally += instruction.counts[event].tally;
       const std::optional<std::size_t> cause = instruction.likely_causes[event];
       AnnotatedLine& cause_line = cause ? line_of(instructions[*cause]) : line;
-      if (&cause_line != &line) cause_line.counts[event].caused += instruction.counts[event].tally;
+      if (&cause_line != &line)
+        cause_line.counts[event].caused += direct_part_of(instruction.counts[event].tally);
     }
   }
   std::vector<AnnotatedLine> lines;
@@ -101,17 +103,8 @@ AnnotatedFunction annotate_function(const Profile& profile, const SampledFunctio
 }
 
 std::string why_no_code(const Profile& profile, ImageId image) {
-  if (image == ImageId::none) return "its addresses are in no known image; pass --symbols and --slide";
-  const ImageKind kind = profile.recording.images[image].kind;
-  if (kind == ImageKind::anonymous) return "it was generated at run time";
-  if (kind == ImageKind::kernel && profile.recording.facts.platform != Platform::apple) {
-    return "pass --vmlinux, or record with `perf record --kcore`";
-  }
-  const ImageState state = profile.image_status[image].state;
-  if (state == ImageState::verified || state == ImageState::unverified) {
-    return "a debug file holds none, and a snapshot only that of its heaviest functions";
-  }
-  return fmt::format("pass the recorded build of {} with --symbols", profile.recording.images[image].name());
+  return why_no_binary(profile, image)
+      .value_or("a debug file holds none, and a snapshot only that of its heaviest functions");
 }
 
 void remark_on_gaps(Annotation& annotation, const AnnotatedFunction& function) {

@@ -1,10 +1,9 @@
 #include "report/annotate/skid.h"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "model/causes.h"
-#include "model/event_names.h"
+#include "report/event_traits.h"
 
 namespace corr {
 namespace {
@@ -14,20 +13,12 @@ struct Suspicion {
   int reach = 0;  // In instructions.
 };
 
-bool measures_time(const EventCounts& event) {
-  return event.unit == Unit::nanoseconds || std::ranges::all_of(event.native, [](const std::string& native) {
-           return std::ranges::count(portable_names_of(native), "CYCLES") > 0;
-         });
-}
-
 Suspicion suspicion_of(const EventCounts& event) {
   // A counter's interrupt comes some way after the event. A clock's waits only for the stalled instruction.
   constexpr int counter_reach = 16;
   constexpr int clock_reach = 1;
-  const bool is_sampled = event.kind == EventKind::timer || event.kind == EventKind::overflow;
-  const bool is_exact = event.join ? event.join->rule == JoinRule::trace : event.is_precise;
-  if (!is_sampled || is_exact) return {};
-  if (measures_time(event)) return {CauseKind::load_or_store, clock_reach};
+  if (!can_skid(event)) return {};
+  if (ticks_with_clock(event)) return {CauseKind::load_or_store, clock_reach};
   const CauseKind kind = cause_kind_of(event);
   return {kind, kind == CauseKind::none ? 0 : counter_reach};
 }
@@ -85,13 +76,17 @@ std::vector<std::optional<std::size_t>> likely_predecessors(const std::vector<An
 
 }  // namespace
 
+Tally direct_part_of(const Tally& tally) {
+  return {.samples = tally.samples - tally.joined_samples, .weight = tally.weight - tally.joined_weight};
+}
+
 void hint_at_causes(std::vector<AnnotatedInstruction>& instructions, const EventCounts& event,
                     std::size_t index) {
   const Suspicion suspicion = suspicion_of(event);
   if (suspicion.reach == 0) return;
   const std::vector<std::optional<std::size_t>> before = likely_predecessors(instructions, index);
   for (std::size_t sampled = 0; sampled < instructions.size(); ++sampled) {
-    const Tally tally = instructions[sampled].counts[index].tally;
+    const Tally tally = direct_part_of(instructions[sampled].counts[index].tally);
     if (tally.samples == 0) continue;
     std::optional<std::size_t> suspect = before[sampled];
     // What ran before a return is in another function.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "report/event_traits.h"
 #include "report/export/call_tree.h"
 #include "report/export/exports.h"
 #include "report/export/labels.h"
@@ -12,15 +13,6 @@ namespace corr {
 namespace {
 
 using TimedCounts = std::vector<const Count*>;
-
-// Only an event that ticks with the clock says what a thread was doing between its samples.
-bool ticks_with_clock(const EventCounts& event) {
-  if (event.kind == EventKind::reading) return false;
-  return event.unit == Unit::nanoseconds || event.kind == EventKind::timer ||
-         std::ranges::any_of(event.native, [](const std::string& name) {
-           return std::ranges::count(portable_names_of(name), "CYCLES") > 0;
-         });
-}
 
 Nanoseconds median_gap(const std::map<Track, TimedCounts>& tracks) {
   std::vector<Nanoseconds> gaps;

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "report/export/timeline_writer.h"
+#include "report/trace/selection.h"
 
 namespace corr {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 // Bounds memory and search time when calls never return, as under a stack-switching runtime.
 constexpr std::size_t max_open_calls = 1024;
 constexpr std::uint64_t longest_instruction = 15;
+constexpr std::string_view untraced_category = "untraced";
 
 enum class Motion { enters, leaves, moves };
 
@@ -38,6 +40,7 @@ class TraceTimeline : public SampleSink {
   void sample(const Sample& sample) override {
     if (sample.time == no_time || !selects_thread(filter_, recording_, sample.thread)) return;
     if (!selects(sample.time, sample.location)) return;
+    ++selected_;
     writer_.instant(writer_.track_of(sample.thread), "sample", recording_.events[sample.event].name,
                     sample.time, describe(sample.location).number("weight", sample.weight));
   }
@@ -46,6 +49,7 @@ class TraceTimeline : public SampleSink {
     if (const auto* power = std::get_if<PowerEvent>(&event.what)) return write_frequency(event, *power);
     Lane* lane = lane_of(event.thread);
     if (lane == nullptr) return;
+    require_time_to_select(filter_, recording_, event);
     if (event.time != no_time) lane->now = std::max(lane->now, event.time);
 
     if (const auto* branch = std::get_if<Branch>(&event.what)) {
@@ -53,6 +57,7 @@ class TraceTimeline : public SampleSink {
     } else if (const auto* ptwrite = std::get_if<Ptwrite>(&event.what)) {
       const Nanoseconds time = lane->tick();
       if (!selects(time, ptwrite->location)) return;
+      ++selected_;
       writer_.instant(lane->track, "ptwrite", "ptwrite", time,
                       describe(ptwrite->location).text("payload", hex(ptwrite->payload)));
     } else {
@@ -61,9 +66,18 @@ class TraceTimeline : public SampleSink {
     }
   }
 
-  void finish() {
+  // Returns the number of calls, gaps and instants that were written.
+  std::uint64_t write(Source& source, Binaries* binaries) {
+    ReadRequest request{.trace_events = true, .binaries = binaries};
+    for (const Event& event : recording_.events) {
+      if (event.kind != EventKind::traced && event.samples > 0) {
+        request.events.push_back(recording_.events.id_of(event));
+      }
+    }
+    source.read(request, *this);
     for (auto& [track, lane] : lanes_) close_down_to(lane, 0);
     writer_.finish();
+    return selected_;
   }
 
  private:
@@ -157,8 +171,8 @@ class TraceTimeline : public SampleSink {
     const Motion motion = motion_of(branch);
     if (motion == Motion::leaves) leave(lane, branch.destination);
     if (branch.boundary == TraceBoundary::end) {
-      lane.pause =
-          Pause{"untraced", branch.kind == BranchKind::syscall ? "[syscall]" : "[untraced]", lane.tick()};
+      lane.pause = Pause{untraced_category, branch.kind == BranchKind::syscall ? "[syscall]" : "[untraced]",
+                         lane.tick()};
     } else if (branch.destination == LocationId::none) {
       return;
     } else if (motion == Motion::enters) {
@@ -235,7 +249,9 @@ class TraceTimeline : public SampleSink {
     const std::size_t depth = lane.calls.size();
     if (filter_.from) start = std::max(start, origin + *filter_.from + depth);
     if (filter_.to) end = std::min(end, origin + *filter_.to - std::min<Nanoseconds>(depth, *filter_.to));
-    if (start < end) writer_.slice(lane.track, category, name, start, end);
+    if (start >= end) return;
+    writer_.slice(lane.track, category, name, start, end);
+    if (category != untraced_category) ++selected_;
   }
 
   const Recording& recording_;
@@ -246,6 +262,7 @@ class TraceTimeline : public SampleSink {
   std::unordered_map<ThreadId, Lane*> lanes_by_thread_;
   std::unordered_map<LocationId, Code> code_;
   std::map<std::pair<ImageId, std::string>, std::size_t> functions_;
+  std::uint64_t selected_ = 0;
 };
 
 }  // namespace
@@ -256,16 +273,13 @@ bool has_instruction_trace(const Recording& recording) {
 
 void write_trace_timeline(std::ostream& out, Source& source, Binaries* binaries, const SymbolLookup& lookup,
                           const Filter& filter) {
-  const Recording& recording = source.recording();
-  ReadRequest request{.trace_events = true, .binaries = binaries};
-  for (const Event& event : recording.events) {
-    if (event.kind != EventKind::traced && event.samples > 0) {
-      request.events.push_back(recording.events.id_of(event));
-    }
-  }
-  TraceTimeline timeline(out, recording, lookup, filter);
-  source.read(request, timeline);
-  timeline.finish();
+  TraceTimeline(out, source.recording(), lookup, filter).write(source, binaries);
+}
+
+void export_trace_timeline(std::ostream& out, Source& source, Binaries* binaries, const SymbolLookup& lookup,
+                           const Filter& filter) {
+  TraceTimeline timeline(out, source.recording(), lookup, filter);
+  require_selected_events(source.recording(), timeline.write(source, binaries));
 }
 
 }  // namespace corr

@@ -18,4 +18,8 @@ using SymbolLookup = std::function<Symbol(LocationId)>;
 void write_trace_timeline(std::ostream& out, Source& source, Binaries* binaries, const SymbolLookup& lookup,
                           const Filter& filter);
 
+// The same, but throws Error if the filter selects nothing.
+void export_trace_timeline(std::ostream& out, Source& source, Binaries* binaries, const SymbolLookup& lookup,
+                           const Filter& filter);
+
 }  // namespace corr

@@ -126,16 +126,14 @@ Json comparison_data(const Comparison& comparison) {
   sides.push_back(side_json(has_baseline ? "New" : "Checked", comparison.after));
 
   const std::string& event = comparison.after.event.requested;
-  const std::string headline = headline_of(comparison);
-  const std::size_t colon = headline.find(": ");
   return {{"kind", "comparison"},
           {"title", event + (has_baseline ? ": base against new" : ": budgets")},
           {"facts", Json::array({fmt::format("by {}", name_of(comparison.by)),
                                  "per " + (comparison.per.empty() ? "run" : comparison.per)})},
           {"notes", diagnostics_json(comparison.diagnostics)},
           {"verdict", name_of(comparison.verdict)},
-          {"verdictText", headline.substr(0, colon)},
-          {"headline", colon == std::string::npos ? "" : headline.substr(colon + 2)},
+          {"verdictText", verdict_text_of(comparison)},
+          {"headline", findings_of(comparison)},
           {"doubts", describe_doubts(comparison)},
           {"sentences", describe_comparison(comparison)},
           {"by", comparison.by == GroupBy::pc ? "instruction" : name_of(comparison.by)},

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "base/text.h"
+#include "report/event_traits.h"
 #include "report/export/labels.h"
 #include "report/html/page.h"
 #include "report/html/report.h"
@@ -15,56 +16,71 @@ namespace {
 
 constexpr std::size_t max_events = 64;
 
-Json confidence_json(Confidence level, std::string_view title, std::string_view detail) {
-  return {{"level", name_of(level)}, {"title", title}, {"detail", detail}};
+struct ConfidenceCard {
+  Confidence level = Confidence::low;
+  std::string title;
+  std::string detail;
+};
+
+std::vector<ConfidenceCard> doubts_about(const EventCounts& event) {
+  constexpr std::uint64_t few_samples = 100;
+  const Totals& totals = event.totals;
+  std::vector<ConfidenceCard> doubts;
+  // A smaller joined part cannot move any share far.
+  if (event.join && totals.joined > (totals.direct + totals.joined) / 20) {
+    const double share = static_cast<double>(totals.joined) / static_cast<double>(totals.samples);
+    doubts.push_back({event.join->confidence,
+                      totals.direct == 0 ? "Inferred PCs" : format_share(share) + " inferred",
+                      fmt::format("Joined by the {} rule: {} confidence in functions, {} in lines.",
+                                  name_of(event.join->rule), name_of(event.join->confidence),
+                                  name_of(event.join->pc_confidence))});
+  }
+  if (totals.samples < few_samples) {
+    doubts.push_back(
+        {Confidence::low, "Few samples", "Shares are rough. Record for longer, or sample more often."});
+  }
+  if (totals.unattributed > totals.samples / 5) {
+    doubts.push_back({totals.unattributed > totals.samples / 2 ? Confidence::low : Confidence::medium,
+                      "Many PCs missing", "The unattributed samples may belong to any row."});
+  }
+  return doubts;
 }
 
-Json confidence_of(const EventCounts& event) {
-  constexpr std::uint64_t few_samples = 100;
+// The gravest doubt gives the level and the title, and each is explained.
+ConfidenceCard confidence_card(const EventCounts& event) {
   if (event.kind == EventKind::traced) {
-    return confidence_json(Confidence::high, "Exact", "Counted from the instruction trace, not sampled.");
+    return {Confidence::high, "Exact", "Counted from the instruction trace, not sampled."};
   }
   if (event.totals.direct + event.totals.joined == 0) {
-    return confidence_json(Confidence::low, "No PCs", "No sample could be placed in the code.");
+    return {Confidence::low, "No PCs", "No sample could be placed in the code."};
   }
   if (event.kind == EventKind::reading) {
-    return confidence_json(Confidence::low, "Read, not sampled",
-                           "Each count covers the whole interval before its PC.");
+    return {Confidence::low, "Read, not sampled", "Each count covers the whole interval before its PC."};
   }
-  if (event.join && event.totals.joined > 0) {
-    const double share = static_cast<double>(event.totals.joined) / static_cast<double>(event.totals.samples);
-    return confidence_json(event.join->confidence,
-                           event.totals.direct == 0 ? "Inferred PCs" : format_share(share) + " inferred",
-                           fmt::format("Joined by the {} rule: {} confidence in functions, {} in lines.",
-                                       name_of(event.join->rule), name_of(event.join->confidence),
-                                       name_of(event.join->pc_confidence)));
+  std::vector<ConfidenceCard> doubts = doubts_about(event);
+  if (!doubts.empty()) {
+    std::ranges::stable_sort(doubts, {}, &ConfidenceCard::level);
+    for (std::size_t i = 1; i < doubts.size(); ++i) doubts.front().detail += ' ' + doubts[i].detail;
+    return doubts.front();
   }
-  if (event.totals.samples < few_samples) {
-    return confidence_json(Confidence::low, "Few samples",
-                           "Shares are rough. Record for longer, or sample more often.");
+  if (can_skid(event)) {
+    return {Confidence::high, "Recorded PCs", "A sample may land a few instructions after its cause (skid)."};
   }
-  if (event.totals.unattributed > event.totals.samples / 5) {
-    return confidence_json(
-        event.totals.unattributed > event.totals.samples / 2 ? Confidence::low : Confidence::medium,
-        "Many PCs missing", "The unattributed samples may belong to any row.");
-  }
-  if (event.is_precise) {
-    return confidence_json(Confidence::high, "Precise PCs", "The hardware named the causing instruction.");
-  }
-  return confidence_json(Confidence::high, "Recorded PCs",
-                         "A sample may land a few instructions after its cause (skid).");
+  return {Confidence::high, "Precise PCs", "A recorded PC is the causing instruction, with no skid."};
 }
 
 Json event_data(const Profile& profile, const EventCounts& event, const Limits& limits) {
-  Json data = {{"name", event_label(event)},
-               {"native", event.native},
-               {"unit", name_of(event.unit)},
-               {"traced", event.kind == EventKind::traced},
-               {"totals", totals_json(event.totals)},
-               {"confidence", confidence_of(event)},
-               {"sentences", describe_counts(event)},
-               {"flame", flame_json(profile, event, limits)},
-               {"timeline", timeline_json(profile, event, limits)}};
+  const ConfidenceCard card = confidence_card(event);
+  Json data = {
+      {"name", event_label(event)},
+      {"native", event.native},
+      {"unit", name_of(event.unit)},
+      {"traced", event.kind == EventKind::traced},
+      {"totals", totals_json(event.totals)},
+      {"confidence", {{"level", name_of(card.level)}, {"title", card.title}, {"detail", card.detail}}},
+      {"sentences", describe_counts(event)},
+      {"flame", flame_json(profile, event, limits)},
+      {"timeline", timeline_json(profile, event, limits)}};
   add_spots(data, profile, event, limits);
   return data;
 }

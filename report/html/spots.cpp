@@ -11,6 +11,7 @@
 #include "correlate/uncertainty.h"
 #include "report/export/labels.h"
 #include "report/html/page.h"
+#include "report/missing_code.h"
 
 namespace corr::html {
 namespace {
@@ -89,17 +90,11 @@ class Callers {
 
 std::string why_no_code(const Profile& profile, const Row& function) {
   const ImageId image = profile.recording.locations[function.hottest].image;
-  if (image == ImageId::none) return "No code to show: the recording does not say which binary this is in.";
-  const ImageStatus& status = profile.image_status[image];
-  if (status.state == ImageState::verified || status.state == ImageState::unverified) {
-    return function.function.empty()
-               ? "No code to show: the binary has no symbol here. Give its debug file with --symbols."
-               : "This function's code is not in the page. Try corr annotate --function on the recording.";
-  }
-  const std::string_view problem = status.state == ImageState::mismatch ? "is another build than was recorded"
-                                   : status.state == ImageState::unusable ? "could not be read"
-                                                                          : "was not found";
-  return fmt::format("No code to show: {} {}. Give its path with --symbols.", function.image, problem);
+  if (const std::optional<std::string> why = why_no_binary(profile, image))
+    return "No code to show: " + *why + '.';
+  return function.function.empty()
+             ? "No code to show: the binary has no symbol here. Give its debug file with --symbols."
+             : "This function's code is not in the page. Try corr annotate --function on the recording.";
 }
 
 class Spots {

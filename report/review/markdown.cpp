@@ -96,34 +96,27 @@ void write_markdown_notes(std::ostream& out, std::vector<std::string> lines, con
 }
 
 std::string hot_spot_owner(const HotSpots& report, const Row& row) {
-  if (row.core != CoreId::none) return std::to_string(value_of(row.core));
-  if (row.thread == ThreadId::none) return row.function;
-  const Thread& thread = report.profile.recording.threads[row.thread];
-  return std::string(trim(thread.name + (thread.tid ? fmt::format(" ({})", *thread.tid) : "")));
+  const Recording& recording = report.profile.recording;
+  if (report.by == GroupBy::core) return describe_core(recording, row.core);
+  return report.by == GroupBy::thread ? describe_thread(recording, row.thread) : row.function;
 }
 
 std::vector<Cell> hot_spot_cells(const HotSpots& report, const Row& row) {
-  const Profile& profile = report.profile;
-  const bool is_instruction = report.by == GroupBy::pc || report.by == GroupBy::address;
-  const Instruction* instruction = is_instruction ? profile.instruction_of(row.hottest) : nullptr;
-  const std::string* source = profile.text_of(row.file, row.line);
-  const bool has_ratio = row.per && row.per->weight > 0;
-  const double ratio =
-      has_ratio ? static_cast<double>(row.tally.weight) / static_cast<double>(row.per->weight) : 0;
+  const std::optional<double> ratio = HotSpots::ratio_of(row);
   const std::optional<std::uint64_t> address =
       row.address && (report.by == GroupBy::address || !row.offset) ? value_of(*row.address) : row.offset;
   return {{format_share(report.share_of(row.tally))},
           {format_weight(row.tally.weight, report.event.unit)},
           {row.self ? format_share(report.share_of(*row.self)) : ""},
-          {has_ratio ? fmt::format("{:.3g}", ratio) : ""},
+          {ratio ? fmt::format("{:.3g}", *ratio) : ""},
           {row.tally.samples > 0 ? with_commas(row.tally.samples) : ""},
           {row.tally.joined_samples > 0 ? with_commas(row.tally.joined_samples) : ""},
           {hot_spot_owner(report, row)},
           {Place{.file = row.file, .line = row.line}.file_and_line()},
           {row.image},
           {address ? hex(*address) : ""},
-          {instruction != nullptr ? instruction->text : ""},
-          {source != nullptr ? std::string(trim(*source)) : ""}};
+          {report.instruction_text(row)},
+          {report.source_text(row)}};
 }
 
 }  // namespace

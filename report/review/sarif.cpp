@@ -173,12 +173,27 @@ void add_sarif_changes(SarifLog& log, const Comparison& comparison) {
   }
 }
 
-// A function's row stands on its hottest line.
+// A row of many lines stands on that of its hottest instruction.
 Place hot_spot_place(const HotSpots& report, const Row& row) {
   Place place{.image = row.image, .offset = row.offset, .function = row.function};
   if (row.hottest == LocationId::none) return place;
+  if (place.image.empty()) place.image = report.profile.image_name_of(row.hottest);
+  if (place.function.empty()) place.function = report.profile.function_of(row.hottest);
   place.set_position(report.profile, report.profile.symbols[row.hottest].frames);
   return place;
+}
+
+std::string describe_hot_spot(const HotSpots& report, const Row& row, const Place& place) {
+  const Recording& recording = report.profile.recording;
+  std::string owner;
+  switch (report.by) {
+    case GroupBy::thread: owner = "in thread " + describe_thread(recording, row.thread); break;
+    case GroupBy::core: owner = "on core " + describe_core(recording, row.core); break;
+    case GroupBy::image: owner = "in " + (row.image.empty() ? "no known image" : row.image); break;
+    default: return "in " + name_of_row(place, report.by);
+  }
+  if (row.hottest == LocationId::none) return owner;
+  return owner + ", whose hottest instruction is in " + name_of_row(place, GroupBy::line);
 }
 
 }  // namespace
@@ -196,13 +211,12 @@ void write_hot_spots_sarif(std::ostream& out, const HotSpots& report, const Sari
   for (const Row& row : report.rows) {
     const Place place = hot_spot_place(report, row);
     std::string message =
-        fmt::format("{} of {} ({}) is in {}", format_share(report.share_of(row.tally)), event.requested,
-                    format_weight(row.tally.weight, event.unit), name_of_row(place, report.by));
+        fmt::format("{} of {} ({}) is {}", format_share(report.share_of(row.tally)), event.requested,
+                    format_weight(row.tally.weight, event.unit), describe_hot_spot(report, row, place));
     if (!report.view.empty()) message += " (" + report.view + ")";
     if (event.join && row.tally.joined_samples > 0) {
-      const bool is_coarse = report.by == GroupBy::function || report.by == GroupBy::image;
       message += fmt::format("; {} joined, with {} confidence", counted(row.tally.joined_samples, "sample"),
-                             name_of(is_coarse ? event.join->confidence : event.join->pc_confidence));
+                             name_of(confidence_of(*event.join, report.by)));
     }
     log.add(hot_spot_rule, event.requested, place, message);
   }

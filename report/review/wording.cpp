@@ -35,14 +35,14 @@ std::string describe_machine(const Facts& facts) {
   return parts.empty() ? "" : " on " + join(parts, " ");
 }
 
-std::string describe_runs(std::string_view label, const ComparedSide& side) {
+std::string describe_runs(std::string_view label, const ComparedSide& side, GroupBy by) {
   const EventCounts& event = side.event;
   const std::string names = side.runs.size() == 1
                                 ? side.runs.front().name
                                 : fmt::format("{} runs from {}", side.runs.size(), side.runs.front().name);
   const std::string joined =
       event.join ? fmt::format(", {} of them joined with {} confidence", with_commas(event.totals.joined),
-                               name_of(event.join->confidence))
+                               name_of(confidence_of(*event.join, by)))
                  : "";
   return fmt::format("{}: {}, {} of {}{}{}", label, names, counted(event.totals.samples, "sample"),
                      join(event.native, " + "), joined, describe_machine(side.runs.front().facts));
@@ -74,6 +74,15 @@ void add_budget_findings(const Comparison& comparison, std::vector<std::string>&
 }  // namespace
 
 std::string headline_of(const Comparison& comparison) {
+  return fmt::format("{}: {}", verdict_text_of(comparison), findings_of(comparison));
+}
+
+std::string_view verdict_text_of(const Comparison& comparison) {
+  const bool only_kept_budgets = !comparison.has_baseline() && comparison.verdict == Verdict::unchanged;
+  return only_kept_budgets ? "within budget" : name_of(comparison.verdict);
+}
+
+std::string findings_of(const Comparison& comparison) {
   std::vector<std::string> findings;
   if (comparison.across_platforms) {
     findings.push_back(fmt::format("shares of {} by {} across platforms", comparison.after.event.requested,
@@ -82,9 +91,7 @@ std::string headline_of(const Comparison& comparison) {
     add_row_findings(comparison, findings);
   }
   add_budget_findings(comparison, findings);
-  const bool only_kept_budgets = !comparison.has_baseline() && comparison.verdict == Verdict::unchanged;
-  return fmt::format("{}: {}", only_kept_budgets ? "within budget" : name_of(comparison.verdict),
-                     join(findings, ", "));
+  return join(findings, ", ");
 }
 
 std::string describe_doubts(const Comparison& comparison) {
@@ -100,9 +107,9 @@ std::string describe_doubts(const Comparison& comparison) {
 }
 
 std::vector<std::string> describe_comparison(const Comparison& comparison) {
-  if (!comparison.has_baseline()) return {describe_runs("Checked", comparison.after)};
-  std::vector<std::string> lines{describe_runs("Base", comparison.before),
-                                 describe_runs("New", comparison.after)};
+  if (!comparison.has_baseline()) return {describe_runs("Checked", comparison.after, comparison.by)};
+  std::vector<std::string> lines{describe_runs("Base", comparison.before, comparison.by),
+                                 describe_runs("New", comparison.after, comparison.by)};
   if (comparison.across_platforms || comparison.before.event.native != comparison.after.event.native) {
     lines.push_back(comparison.comparability);
   }

@@ -8,8 +8,10 @@
 
 namespace corr {
 
-// The verdict and what led to it, in one line.
+// The verdict and what led to it, in one line, and each by itself.
 std::string headline_of(const Comparison& comparison);
+std::string_view verdict_text_of(const Comparison& comparison);
+std::string findings_of(const Comparison& comparison);
 
 // Why rows are inconclusive, as one sentence; empty if none is.
 std::string describe_doubts(const Comparison& comparison);

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <ostream>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "report/json_parts.h"
+#include "report/trace/selection.h"
 
 namespace corr {
 namespace {
@@ -50,6 +50,27 @@ class EventLineWriter final : public SampleSink {
     return value.dump(-1, ' ', true, Json::error_handler_t::replace);
   }
 
+  static std::string_view json_of(BranchKind kind) {
+    switch (kind) {
+      case BranchKind::call: return R"("call")";
+      case BranchKind::ret: return R"("return")";
+      case BranchKind::jump: return R"("jump")";
+      case BranchKind::syscall: return R"("syscall")";
+      case BranchKind::sysret: return R"("sysret")";
+      case BranchKind::interrupt: return R"("interrupt")";
+      case BranchKind::hardware_interrupt: return R"("hardware_interrupt")";
+      case BranchKind::iret: return R"("iret")";
+      case BranchKind::async: return R"("async")";
+      case BranchKind::transaction_abort: return R"("transaction_abort")";
+    }
+    return "null";
+  }
+
+  static std::string_view json_of(TraceBoundary boundary) {
+    if (boundary == TraceBoundary::none) return "null";
+    return boundary == TraceBoundary::start ? R"("start")" : R"("end")";
+  }
+
   // `none` wraps round to the first place.
   template <typename Id>
   static Part& slot(std::vector<Part>& parts, Id id) {
@@ -86,10 +107,7 @@ class EventLineWriter final : public SampleSink {
 
   bool selects_time_of(const TraceEvent& event) const {
     if (!filter_.from && !filter_.to) return true;
-    if (event.time == no_time && std::holds_alternative<Branch>(event.what)) {
-      throw Error(recording_.name, "the trace has no time stamps, so its events cannot be selected by time",
-                  "Leave out --from and --to, or record with intel_pt/tsc=1/.");
-    }
+    require_time_to_select(filter_, recording_, event);
     return event.time >= times_.from && event.time < times_.to;
   }
 
@@ -113,15 +131,10 @@ class EventLineWriter final : public SampleSink {
   }
 
   void write(const TraceEvent& event, const Branch& branch) {
-    constexpr auto kinds = std::to_array<std::string_view>(
-        {R"("call")", R"("return")", R"("jump")", R"("syscall")", R"("sysret")", R"("interrupt")",
-         R"("hardware_interrupt")", R"("iret")", R"("async")", R"("transaction_abort")"});
-    constexpr auto boundaries = std::to_array<std::string_view>({"null", R"("start")", R"("end")"});
     if (!place_part(branch.source).is_selected && !place_part(branch.destination).is_selected) return;
     begin_line("branch", event);
-    add({R"(,"kind":)", branch.kind ? kinds[value_of(*branch.kind)] : "null", R"(,"trace":)",
-         boundaries[value_of(branch.boundary)], R"(,"in_transaction":)",
-         branch.in_transaction ? "true" : "false"});
+    add({R"(,"kind":)", branch.kind ? json_of(*branch.kind) : "null", R"(,"trace":)",
+         json_of(branch.boundary), R"(,"in_transaction":)", branch.in_transaction ? "true" : "false"});
     add({R"(,"from":)", place_part(branch.source).json});
     add({R"(,"to":)", place_part(branch.destination).json, "}\n"});
   }
@@ -167,10 +180,7 @@ void write_trace_events(std::ostream& out, Source& source, Symbolizer& symbolize
   EventLineWriter writer(out, recording, symbolizer, filter);
   source.read({.trace_events = true, .binaries = &symbolizer}, writer);
   writer.flush();
-  if (writer.lines() == 0) {
-    throw Error(recording.name, "no trace event is selected",
-                "Widen the filters; `corr info` lists the threads.");
-  }
+  require_selected_events(recording, writer.lines());
 }
 
 }  // namespace corr

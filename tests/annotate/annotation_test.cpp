@@ -94,6 +94,24 @@ TEST_CASE("precise and traced events get no hint") {
   CHECK(blamed(profile, {{"ldr"}, {"add", 9}}).empty());
 }
 
+TEST_CASE("a join adds no hint, whether to precise samples or for its own") {
+  Profile profile = profile_with("cache-misses");
+  add_function(profile, "f", {{"ldr"}, {"add", 9}});
+  EventCounts& event = profile.events.front();
+  event.join.emplace();
+  event.counts.front().tally.joined_samples = event.counts.front().tally.joined_weight = 4;
+  event.totals = {.samples = 9, .weight = 9, .direct = 5, .joined = 4};
+  std::uint64_t expected = 5;
+  SUBCASE("imprecise") {}
+  SUBCASE("precise") {
+    event.is_precise = true;
+    expected = 0;
+  }
+  const AnnotatedFunction function = annotate(profile, "", 1).functions.front();
+  CHECK(function.instructions.front().counts.front().caused.samples == expected);
+  CHECK(function.lines.front().counts.front().caused.samples == expected);
+}
+
 TEST_CASE("a folded stretch keeps its counts") {
   Profile profile = profile_with("cycles");
   add_function(profile, "f", {{"nop", 1}, {"nop"}, {"nop", 2}, {"ldr"}, {"add", 997}, {"b.ne", 0, 3}});

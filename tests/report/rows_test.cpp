@@ -97,4 +97,25 @@ TEST_CASE("shortening a name keeps operators and qualifiers") {
   CHECK(shorten_name("(anonymous namespace)::run(int, int, int)", 32) == "(anonymous namespace)::run(…)");
 }
 
+TEST_CASE("a return type is the first part of a name to go") {
+  const auto one_shorter = [](std::string_view name) { return shorten_name(name, name.size() - 1); };
+  CHECK(shorten_name("void f<int>(int)", 16) == "void f<int>(int)");
+  CHECK(one_shorter("unsigned long (anonymous namespace)::f<long int>(int)") ==
+        "(anonymous namespace)::f<long int>(int)");
+  CHECK(one_shorter("std::pair<int, int> const& f<int>() (.isra.0)") == "f<int>() (.isra.0)");
+  CHECK(one_shorter("decltype(a->b < 1) f<A>(A)") == "f<A>(A)");
+  CHECK(one_shorter("void* Pool::operator new<int>(int)") == "Pool::operator new<int>(int)");
+  CHECK(one_shorter("auto A::f() const::'lambda'()::operator()<int>()") ==
+        "A::f() const::'lambda'()::operator()<int>()");
+  CHECK(one_shorter("Flag::operator unsigned int(void)") == "Flag::operator unsigned int(…)");
+  CHECK(one_shorter("closure #1 in sort<Element>(_:)") == "closure #1 in sort<…>(_:)");
+}
+
+TEST_CASE("a column of names is only as wide as they are once shortened") {
+  std::ostringstream out;
+  write_table(out, {.width = 60}, {{"Function", Column::Align::left, true, true}, {"Image"}},
+              {{{"f<" + std::string(100, 'T') + ">(int)"}, {"app"}}});
+  CHECK(out.str() == "Function   Image\nf<…>(int)  app\n");
+}
+
 }  // namespace corr::test

@@ -133,6 +133,27 @@ TEST_CASE("a time range keeps the calls that were already open") {
   CHECK(trace.nesting({.tids = {8}}).empty());
 }
 
+TEST_CASE("an export refuses to select nothing, or to select by time without timestamps") {
+  ScriptedTrace trace;
+  const auto refusal = [&](const Filter& filter) {
+    std::ostringstream out;
+    return error_of(
+        [&] { export_trace_timeline(out, trace, nullptr, [](LocationId) { return Symbol(); }, filter); });
+  };
+  trace.add(PowerEvent{32, 3200});
+  trace.start(0x100);
+  trace.stop(BranchKind::syscall, 0x110);
+  trace.start(0x112);
+  CHECK(refusal({.to = 5000}).empty());
+  for (const Filter& filter : {Filter{.tids = {8}}, Filter{.images = {"other"}}, Filter{.from = 9000}}) {
+    CHECK(contains(refusal(filter), "no trace event is selected"));
+  }
+  trace.now = no_time;
+  trace.branch(BranchKind::call, 0x120, 0x200);
+  CHECK(refusal({}).empty());
+  CHECK(contains(refusal({.to = 5000}), "no time stamps"));
+}
+
 TEST_CASE("frequency is a counter and ptwrite an instant") {
   ScriptedTrace trace;
   trace.add(PowerEvent{32, 3200});
