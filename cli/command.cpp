@@ -9,8 +9,17 @@
 
 namespace corr::cli {
 
+std::optional<std::string> Option::path_in(const std::string& value) const {
+  if (value_name.ends_with("=FILE")) return value.substr(value.find('=') + 1);
+  return takes_path() ? std::optional(value) : std::nullopt;
+}
+
 bool is_positional(const Option& option) {
   return !option.names.starts_with('-');
+}
+
+void add_group(Command& command, const std::string& group, std::vector<Option> options) {
+  for (Option& option : options) command.options.emplace_back(std::move(option)).group = group;
 }
 
 Option flag_option(std::string names, std::string help, bool& target) {
@@ -29,6 +38,12 @@ Option text_option(std::string names, std::string value_name, std::string help, 
 Option count_option(std::string names, std::string help, std::size_t& target) {
   return {std::move(names), Arity::one, "N", std::move(help),
           [&target](const std::string& value) { target = whole_number(value, SIZE_MAX); }};
+}
+
+Option output_option(std::string help, std::string& target) {
+  Option option = text_option("-o,--output", "FILE", std::move(help), target);
+  option.is_output = true;
+  return option;
 }
 
 std::uint64_t whole_number(const std::string& value, std::uint64_t largest) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,11 +25,18 @@ enum class Arity {
 struct Option {
   std::string names;  // "-o,--output"; with no dash, a positional argument.
   Arity arity = Arity::one;
-  std::string value_name;  // "FILE", "PATH" and "INPUT" complete as paths.
+  std::string value_name;  // Also says what the value is: see takes_path and takes_event.
   std::string help;
   std::function<void(const std::string&)> apply;  // Once per value. May throw UsageError.
   std::vector<std::string> choices;               // If set, matched in any letter case.
   std::string group = "Options";
+  bool is_output = false;  // Its path is written, not read.
+
+  bool takes_path() const { return value_name == "FILE" || value_name == "PATH" || value_name == "INPUT"; }
+  bool takes_event() const { return value_name == "EVENT"; }
+
+  // The path that `value` is, or for KEY=FILE ends in.
+  std::optional<std::string> path_in(const std::string& value) const;
 };
 
 struct Command {
@@ -44,9 +52,13 @@ std::vector<Command> all_commands();
 
 bool is_positional(const Option& option);
 
+// Adds options under a heading of the help.
+void add_group(Command& command, const std::string& group, std::vector<Option> options);
+
 Option flag_option(std::string names, std::string help, bool& target);
 Option text_option(std::string names, std::string value_name, std::string help, std::string& target);
 Option count_option(std::string names, std::string help, std::size_t& target);
+Option output_option(std::string help, std::string& target);  // -o, --output
 
 // These throw UsageError. The parser puts the option's name before the message.
 std::uint64_t whole_number(const std::string& value, std::uint64_t largest = UINT64_MAX);

@@ -15,13 +15,6 @@ using Text = const std::string&;
 
 constexpr std::uint64_t max_jobs = 1024;
 
-void add_group(Command& command, const std::string& group, std::vector<Option> options) {
-  for (Option& option : options) {
-    option.group = group;
-    command.options.push_back(std::move(option));
-  }
-}
-
 // An option whose choices are the names of `values`.
 template <typename Value, typename Naming>
 Option choice_option(std::string names, std::string value_name, std::string help, Value& target,
@@ -132,7 +125,7 @@ void add_filter_options(Command& command, Filter& filter) {
 }
 
 void add_profile_options(Command& command, ProfileRequest& request) {
-  Option event = list_option("-e,--event", "NAME", "", request.events);
+  Option event = list_option("-e,--event", "EVENT", "", request.events);
   event.help = "A portable name such as L1D_MISS (see `corr events`) or a native one (default: the trigger)";
   const auto first_named = std::ranges::find_if_not(command.options, is_positional);
   command.options.insert(first_named, event);

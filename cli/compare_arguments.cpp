@@ -82,16 +82,11 @@ Comparison rows_to_show(Comparison comparison, const CompareArguments& arguments
 void add_compare_options(Command& command, CompareArguments& arguments, std::vector<std::string> formats) {
   CompareRequest& request = arguments.request;
   Sensitivity& sensitivity = request.options.sensitivity;
-  const auto add = [&](const std::string& group, std::vector<Option> options) {
-    for (Option& option : options) {
-      option.group = group;
-      command.options.push_back(std::move(option));
-    }
-  };
   add_inputs(command, arguments.inputs);
   command.options.back().help = "BASE and NEW: one recording or snapshot each";
   add_group_option(command, request.options.by, {GroupBy::function, GroupBy::line, GroupBy::pc});
-  add("Options",
+  add_group(
+      command, "Options",
       {{"--top", Arity::one, "N", "Rows to show; 0 is all (default: 20, but all in JSON and HTML)",
         [&arguments](const std::string& value) { arguments.top = whole_number(value, SIZE_MAX); }},
        text_option("--per", "EVENT", "Divide each run by its total of this event", request.per),
@@ -100,15 +95,15 @@ void add_compare_options(Command& command, CompareArguments& arguments, std::vec
                          arguments.ignored_functions),
        flag_option("--allow-damage", "Read what a damaged input still holds; changes are then inconclusive",
                    request.allow_damage)});
-  add("The two sides", side_options("base", request.base, request.options.base_operations));
-  add("The two sides", side_options("new", request.candidate, request.options.new_operations));
-  add("What counts as a change",
-      {percent_option("--threshold", "The least change of a row, in percent of its base",
-                      sensitivity.threshold),
-       percent_option("--min-share", "The least change of a row, in percent of the total",
-                      sensitivity.min_share),
-       percent_option("--assume-noise", "The spread between runs, when a side has fewer than three",
-                      sensitivity.assumed_noise)});
+  add_group(command, "The two sides", side_options("base", request.base, request.options.base_operations));
+  add_group(command, "The two sides", side_options("new", request.candidate, request.options.new_operations));
+  add_group(command, "What counts as a change",
+            {percent_option("--threshold", "The least change of a row, in percent of its base",
+                            sensitivity.threshold),
+             percent_option("--min-share", "The least change of a row, in percent of the total",
+                            sensitivity.min_share),
+             percent_option("--assume-noise", "The spread between runs, when a side has fewer than three",
+                            sensitivity.assumed_noise)});
   arguments.outputs.add_options(command, std::move(formats));
   add_source_root_option(command, arguments.sarif.source_root);
   add_profile_options(command, request.profile);
@@ -129,17 +124,18 @@ Verdict run_comparison(CompareArguments& arguments) {
                                   arguments.ignored_functions.end());
   const Comparison whole = compare_files(request);
 
-  arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
-    const Comparison comparison = rows_to_show(whole, arguments, format);
-    if (format == "text") write_comparison_text(out, comparison, style);
-    if (format == "json") write_comparison_json(out, comparison);
-    if (format == "markdown") write_comparison_markdown(out, comparison);
-    if (format == "html") write_comparison_html(out, comparison);
-    if (format == "sarif") write_comparison_sarif(out, comparison, arguments.sarif);
-    if (format == "junit") write_comparison_junit(out, comparison, arguments.inconclusive_fails);
-    if (format == "bencher") write_comparison_bencher(out, comparison);
-  });
-  print_diagnostics(whole.diagnostics);
+  arguments.outputs.write({&whole.diagnostics},
+                          [&](std::ostream& out, const std::string& format, const TextStyle& style) {
+                            const Comparison comparison = rows_to_show(whole, arguments, format);
+                            if (format == "text") write_comparison_text(out, comparison, style);
+                            if (format == "json") write_comparison_json(out, comparison);
+                            if (format == "markdown") write_comparison_markdown(out, comparison);
+                            if (format == "html") write_comparison_html(out, comparison);
+                            if (format == "sarif") write_comparison_sarif(out, comparison, arguments.sarif);
+                            if (format == "junit")
+                              write_comparison_junit(out, comparison, arguments.inconclusive_fails);
+                            if (format == "bencher") write_comparison_bencher(out, comparison);
+                          });
   return whole.verdict;
 }
 

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <exception>
 #include <filesystem>
 
 #include "base/error.h"
@@ -40,6 +42,21 @@ void print_lines(std::string_view message, Colour tint) {
   write_to_standard_error(text);
 }
 
+// While one lives, a write to a closed pipe throws. SIGPIPE stays pending, and ends the program afterwards.
+class DeferredPipeSignal {
+ public:
+  DeferredPipeSignal() {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    ::pthread_sigmask(SIG_BLOCK, &blocked, &saved_);
+  }
+  ~DeferredPipeSignal() { ::pthread_sigmask(SIG_SETMASK, &saved_, nullptr); }
+
+ private:
+  sigset_t saved_{};
+};
+
 }  // namespace
 
 void Outputs::add_options(Command& command, std::vector<std::string> formats) {
@@ -58,13 +75,10 @@ void Outputs::add_options(Command& command, std::vector<std::string> formats) {
     }
     extra_.push_back({name, value.substr(equals + 1)});
   };
-  for (Option option :
-       {format, text_option("-o,--output", "FILE", "Where to write (default: standard output)", main_.path),
-        Option{"--write", Arity::repeated, "FORMAT=FILE", "Also write this format to this file",
-               add_extra}}) {
-    option.group = "Output";
-    command.options.push_back(std::move(option));
-  }
+  Option extra{"--write", Arity::repeated, "FORMAT=FILE", "Also write this format to this file", add_extra};
+  extra.is_output = true;
+  add_group(command, "Output",
+            {format, output_option("Where to write (default: standard output)", main_.path), extra});
 }
 
 std::vector<Outputs::Target> Outputs::targets() const {
@@ -111,10 +125,26 @@ void Outputs::write(const Writer& writer) const {
   }
 }
 
+void Outputs::write(const std::vector<const Diagnostics*>& diagnostics, const Writer& writer) const {
+  write_then_warn(diagnostics, [&] { write(writer); });
+}
+
 void add_source_root_option(Command& command, std::string& source_root) {
   command.options.push_back(text_option(
       "--source-root", "PATH", "The checkout that SARIF paths start from (default: .)", source_root));
   command.options.back().group = "Output";
+}
+
+void write_then_warn(const std::vector<const Diagnostics*>& diagnostics, const std::function<void()>& write) {
+  const DeferredPipeSignal deferred;
+  std::exception_ptr failure;
+  try {
+    write();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  for (const Diagnostics* each : diagnostics) print_diagnostics(*each);
+  if (failure) std::rethrow_exception(failure);
 }
 
 void print_diagnostics(const Diagnostics& diagnostics) {

@@ -29,6 +29,9 @@ class Outputs {
   // Calls `writer` once per output; files are written atomically.
   void write(const Writer& writer) const;
 
+  // The same, through write_then_warn.
+  void write(const std::vector<const Diagnostics*>& diagnostics, const Writer& writer) const;
+
  private:
   struct Target {
     std::string format;
@@ -43,6 +46,10 @@ class Outputs {
 };
 
 void add_source_root_option(Command& command, std::string& source_root);
+
+// Calls `write`, and then prints the diagnostics as they stand: also if it throws, or if the reader of its
+// output has gone, as under `| head`.
+void write_then_warn(const std::vector<const Diagnostics*>& diagnostics, const std::function<void()>& write);
 
 // To standard error.
 void print_diagnostics(const Diagnostics& diagnostics);

@@ -15,8 +15,10 @@
 namespace corr::cli {
 namespace {
 
-// Each path given to an option, after the option's name.
-using NamedPaths = std::vector<std::pair<std::string, std::string>>;
+struct NamedPaths {
+  std::vector<std::string> read;
+  std::vector<std::string> written;
+};
 
 void apply_value(const Option& option, const std::string& value, NamedPaths& paths) {
   const std::string name(split(option.names, ',').back());
@@ -26,8 +28,9 @@ void apply_value(const Option& option, const std::string& value, NamedPaths& pat
     throw UsageError(fmt::format("{}: '{}' is not a choice", name, value),
                      fmt::format("Choose one of: {}.", join(option.choices, ", ")));
   }
-  if (name == "--write") paths.emplace_back(name, value.substr(value.find('=') + 1));
-  if (option.value_name == "FILE" || option.value_name == "PATH") paths.emplace_back(name, value);
+  if (std::optional<std::string> path = option.path_in(value)) {
+    (option.is_output ? paths.written : paths.read).push_back(std::move(*path));
+  }
   try {
     option.apply(option.choices.empty() ? value : *choice);
   } catch (const UsageError& error) {
@@ -50,16 +53,13 @@ void declare_option(CLI::App& app, const Option& option, NamedPaths& paths) {
 }
 
 // A binary, budget or sideband file is as much an input as the recording. Folders are only searched.
-void protect_option_files(const NamedPaths& paths) {
-  const auto is_output = [](const std::string& name) { return name == "--output" || name == "--write"; };
-  std::vector<std::string> read;
-  for (const auto& [name, path] : paths) {
+void protect_option_files(NamedPaths paths) {
+  if (paths.written.empty()) return;
+  std::erase_if(paths.read, [](const std::string& path) {
     std::error_code absent;
-    if (!is_output(name) && std::filesystem::is_regular_file(path, absent)) read.push_back(path);
-  }
-  for (const auto& [name, path] : paths) {
-    if (is_output(name)) refuse_to_overwrite(path, read);
-  }
+    return !std::filesystem::is_regular_file(path, absent);
+  });
+  for (const std::string& path : paths.written) refuse_to_overwrite(path, paths.read);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ Parsed parse_arguments(const Command& command, std::vector<std::string> argument
     if (positional == command.options.rend()) throw UsageError("unexpected argument: " + value, advice);
     apply_value(*positional, value, paths);
   }
-  protect_option_files(paths);
+  protect_option_files(std::move(paths));
   return Parsed::run;
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/outputs.h"
@@ -55,19 +54,15 @@ int run_annotate(AnnotateArguments& arguments) {
   const bool has_few_columns = request.all_events && arguments.outputs.wants_only("text");
   const std::vector<std::string> dropped =
       has_few_columns ? drop_spare_events(profile) : std::vector<std::string>();
-  try {
+  // The warnings matter most when a name is not found: a refused binary is the usual reason.
+  write_then_warn({&profile.recording.diagnostics}, [&] {
     Annotation annotation = annotate(profile, arguments.function, arguments.top);
     if (!dropped.empty()) annotation.remarks.push_back("--event also shows " + join(dropped, ", "));
     arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
       if (format == "json") write_annotation_json(out, annotation);
       if (format == "text") write_annotation_text(out, annotation, arguments.layout, style);
     });
-  } catch (const Error&) {
-    // A refused binary is the usual reason that a name is not found.
-    print_diagnostics(profile.recording.diagnostics);
-    throw;
-  }
-  print_diagnostics(profile.recording.diagnostics);
+  });
   return exit_success;
 }
 
@@ -78,8 +73,7 @@ Option annotate_view_option(AnnotationLayout& layout) {
       Arity::one,
       "VIEW",
       "Show source with instructions (default), or only one of them",
-      [&layout](const std::string& value) {
-        const std::string name = to_lower(value);
+      [&layout](const std::string& name) {
         layout.view = name == "source" ? View::source : name == "mixed" ? View::mixed : View::instructions;
       },
       {"mixed", "source", "instructions"}};

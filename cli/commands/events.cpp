@@ -20,12 +20,15 @@ int run_events(EventsArguments& arguments) {
   std::vector<OpenedInput> inputs;
   if (!arguments.inputs.empty()) inputs = open_inputs(arguments.inputs, arguments.input);
   const std::vector<const Recording*> recordings = recordings_of(inputs);
-  arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
-    if (format == "text") write_events_text(out, recordings, style);
-    if (format == "json") write_events_json(out, recordings);
-    if (format == "csv") write_events_csv(out, recordings);
-  });
-  for (const Recording* recording : recordings) print_diagnostics(recording->diagnostics);
+  std::vector<const Diagnostics*> diagnostics;
+  diagnostics.reserve(recordings.size());
+  for (const Recording* recording : recordings) diagnostics.push_back(&recording->diagnostics);
+  arguments.outputs.write(diagnostics,
+                          [&](std::ostream& out, const std::string& format, const TextStyle& style) {
+                            if (format == "text") write_events_text(out, recordings, style);
+                            if (format == "json") write_events_json(out, recordings);
+                            if (format == "csv") write_events_csv(out, recordings);
+                          });
   return exit_success;
 }
 

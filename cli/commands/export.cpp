@@ -45,6 +45,10 @@ void check_export_arguments(const ExportArguments& arguments) {
   refuse_to_overwrite(arguments.output, arguments.inputs);
 }
 
+void write_export(const ExportArguments& arguments, const Recording& recording, const Writer& write) {
+  write_then_warn({&recording.diagnostics}, [&] { write_atomically(arguments.output, write); });
+}
+
 void export_trace(const ExportArguments& arguments, std::vector<OpenedInput>& inputs) {
   if (inputs.size() > 1) throw UsageError("an instruction trace is exported on its own", "Give one input.");
   OpenedInput& input = inputs.front();
@@ -55,16 +59,15 @@ void export_trace(const ExportArguments& arguments, std::vector<OpenedInput>& in
   const auto lookup = [&](LocationId location) {
     return input.symbolizer->resolve({&location, 1}, SymbolDetail::lines).front();
   };
-  write_atomically(arguments.output, [&](std::ostream& out) {
+  write_export(arguments, input.recording(), [&](std::ostream& out) {
     if (arguments.format == "events") {
       write_trace_events(out, *input.source, *input.symbolizer, arguments.request.filter);
     } else {
-      write_trace_timeline(out, *input.source, input.symbolizer.get(), lookup, arguments.request.filter);
+      export_trace_timeline(out, *input.source, input.symbolizer.get(), lookup, arguments.request.filter);
     }
     // Damage shows only while decoding, and must still keep the file from being written.
     if (arguments.request.input.strict) refuse_damage(input.recording());
   });
-  print_diagnostics(input.recording().diagnostics);
 }
 
 void export_folded(std::ostream& out, const ExportArguments& arguments, Profile& profile) {
@@ -94,14 +97,13 @@ void export_profile(const ExportArguments& arguments, std::vector<OpenedInput> i
   Profile profile = load_profile(std::move(inputs), request);
   if (format == "perfetto") profile.recording.diagnostics.merge(check_sample_timeline(profile));
 
-  write_atomically(arguments.output, [&](std::ostream& out) {
+  write_export(arguments, profile.recording, [&](std::ostream& out) {
     if (format == "pprof") write_pprof(out, profile);
     if (format == "folded") export_folded(out, arguments, profile);
     if (format == "speedscope") write_speedscope(out, profile);
     if (format == "callgrind") write_callgrind(out, profile);
     if (format == "perfetto") write_sample_timeline(out, profile);
   });
-  print_diagnostics(profile.recording.diagnostics);
 }
 
 int run_export(const ExportArguments& arguments) {
@@ -139,9 +141,7 @@ Command export_command() {
   value.choices = {"samples", "weight"};
   command.options.insert(
       command.options.end(),
-      {format,
-       text_option("-o,--output", "FILE", "Where to write (default: standard output)", arguments->output),
-       value,
+      {format, output_option("Where to write (default: standard output)", arguments->output), value,
        flag_option("--split-threads", "Start each folded stack with its thread", arguments->split_threads)});
   add_profile_options(command, arguments->request);
   return command;

@@ -66,16 +66,18 @@ int run_info(InfoArguments& arguments) {
   arguments.input.open.stacks = false;
   std::vector<OpenedInput> inputs = open_inputs(arguments.inputs, arguments.input);
   std::vector<Inventory> inventories;
+  std::vector<const Diagnostics*> diagnostics;
   for (OpenedInput& input : inputs) {
     inventories.push_back(inventory_of(input, arguments.filter));
     if (arguments.input.strict) refuse_damage(input.recording());
+    diagnostics.push_back(&input.recording().diagnostics);
   }
-  arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
-    if (format == "text") write_info_text(out, inventories, arguments.top, style);
-    if (format == "json") write_info_json(out, inventories);
-    if (format == "csv") write_info_csv(out, inventories);
-  });
-  for (OpenedInput& input : inputs) print_diagnostics(input.recording().diagnostics);
+  arguments.outputs.write(diagnostics,
+                          [&](std::ostream& out, const std::string& format, const TextStyle& style) {
+                            if (format == "text") write_info_text(out, inventories, arguments.top, style);
+                            if (format == "json") write_info_json(out, inventories);
+                            if (format == "csv") write_info_csv(out, inventories);
+                          });
   return exit_success;
 }
 

@@ -30,8 +30,8 @@ std::vector<Option> general_record_options(record::Request& request) {
   return {
       {"command", Arity::list, "COMMAND", "The program to run and its arguments, after --",
        [&](const std::string& word) { request.command.push_back(word); }},
-      text_option("-o,--output", "FILE", "The recording to write", request.output),
-      {"-e,--event", Arity::repeated, "NAME", "A portable or native event to sample (default: TIME)",
+      output_option("The recording to write", request.output),
+      {"-e,--event", Arity::repeated, "EVENT", "A portable or native event to sample (default: TIME)",
        [&](const std::string& name) {
          if (trim(name).empty()) throw UsageError("needs an event's name");
          request.events.emplace_back(trim(name));
@@ -62,7 +62,7 @@ std::vector<Option> perf_record_options(record::Request& request) {
        Arity::one,
        "METHOD",
        "How to collect call stacks (default: fp)",
-       [&](const std::string& value) { request.call_graph = to_lower(value); },
+       [&](const std::string& value) { request.call_graph = value; },
        {"fp", "dwarf", "lbr", "none"}},
       {"--buffer", Arity::one, "SIZE", "The sample buffer of each core (perf's -m), such as 4M",
        [&](const std::string& value) { request.buffer = buffer_size(value); }},
@@ -88,14 +88,12 @@ Command record_command() {
                                "corr record --event PAGE_FAULT --repeat 5 -o base.data -- ./app",
                                "corr record --pid 1234 --time-limit 10s -o server.data"},
                   .options = general_record_options(*request)};
-  const auto add_group = [&](const char* group, std::vector<Option> options) {
-    for (Option& option : options) command.options.emplace_back(std::move(option)).group = group;
-  };
-  add_group("Linux", perf_record_options(*request));
-  add_group("macOS", {text_option("--template", "PATH",
-                                  "An Instruments template, by name or file, in place of --event",
-                                  request->instruments_template),
-                      text_option("--xctrace", "PATH", "The xctrace program", request->xctrace)});
+  add_group(command, "Linux", perf_record_options(*request));
+  add_group(
+      command, "macOS",
+      {text_option("--template", "PATH", "An Instruments template, by name or file, in place of --event",
+                   request->instruments_template),
+       text_option("--xctrace", "PATH", "The xctrace program", request->xctrace)});
   command.run = [request] {
     const auto notify = [](Severity severity, const std::string& message) {
       print_message(name_of(severity), message);

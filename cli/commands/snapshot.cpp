@@ -31,8 +31,9 @@ int run_snapshot(SnapshotArguments& arguments) {
   arguments.request.dimensions.stacks = !arguments.no_stacks;
   Profile profile = load_for_snapshot(arguments.inputs, arguments.request);
   if (arguments.no_source) profile.source_text.clear();
-  write_atomically(arguments.output, [&](std::ostream& out) { write_snapshot(profile, out); });
-  print_diagnostics(profile.recording.diagnostics);
+  write_then_warn({&profile.recording.diagnostics}, [&] {
+    write_atomically(arguments.output, [&](std::ostream& out) { write_snapshot(profile, out); });
+  });
   return exit_success;
 }
 
@@ -49,7 +50,7 @@ Command snapshot_command() {
   add_inputs(command, arguments->inputs);
   command.options.insert(
       command.options.end(),
-      {text_option("-o,--output", "FILE", "Where to write; - is standard output", arguments->output),
+      {output_option("Where to write; - is standard output", arguments->output),
        count_option("--functions",
                     "Keep the code of this many of each event's hottest functions (default: 50)",
                     arguments->request.code.hottest),
@@ -57,7 +58,7 @@ Command snapshot_command() {
        flag_option("--no-source", "Leave out source text", arguments->no_source)});
   add_profile_options(command, arguments->request);
   for (Option& option : command.options) {
-    if (option.names == "-e,--event") option.help = "Keep only this event; repeatable (default: every event)";
+    if (option.takes_event()) option.help = "Keep only this event; repeatable (default: every event)";
   }
   return command;
 }

@@ -10,14 +10,10 @@ namespace {
 using cli::Arity;
 using cli::Option;
 
-bool takes_path(const Option& option) {
-  return option.value_name == "FILE" || option.value_name == "PATH" || option.value_name == "INPUT";
-}
-
 // Separated by spaces; empty if there is nothing to suggest.
 std::string values_of(const Option& option) {
   std::vector<std::string> values = option.choices;
-  if (option.value_name == "EVENT" || option.names.ends_with("--event")) {
+  if (option.takes_event()) {
     for (const PortableEvent& event : portable_events()) values.emplace_back(event.name);
   }
   return join(values, " ");
@@ -34,7 +30,7 @@ std::string bash_cases(const cli::Command& command) {
     patterns.reserve(names.size());
     for (const std::string& name : names) patterns.push_back(command.name + ':' + name);
     cases += fmt::format("    {}) {} ;;\n", join(patterns, " | "),
-                         takes_path(option) ? "return" : "words='" + values_of(option) + "'");
+                         option.takes_path() ? "return" : "words='" + values_of(option) + "'");
   }
   return cases + fmt::format("    {}:*) [[ $current == -* ]] || return; words='{}' ;;\n", command.name,
                              join(all, " "));
@@ -57,9 +53,9 @@ std::string zsh_specification(const Option& option, const std::string& name) {
   if (!has_value) return text;
   const std::string values = values_of(option);
   return text + fmt::format(":{}:{}", escaped(option.value_name, ":"),
-                            takes_path(option) ? "_files"
-                            : values.empty()   ? " "
-                                               : '(' + values + ')');
+                            option.takes_path() ? "_files"
+                            : values.empty()    ? " "
+                                                : '(' + values + ')');
 }
 
 std::string fish_quoted(std::string_view text) {
@@ -71,7 +67,7 @@ std::string fish_line(const cli::Command& command, const Option& option) {
   for (const std::string& name : names_of(option)) {
     line += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
   }
-  if (option.arity != Arity::flag) line += takes_path(option) ? " -r" : " -x";
+  if (option.arity != Arity::flag) line += option.takes_path() ? " -r" : " -x";
   if (const std::string values = values_of(option); !values.empty()) line += " -a " + fish_quoted(values);
   return line + " -d " + fish_quoted(option.help) + '\n';
 }

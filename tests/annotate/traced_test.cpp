@@ -27,6 +27,20 @@ TEST_CASE("EXECUTED gives each instruction the number of times that it ran") {
   CHECK(contains(text, ' ' + with_commas(most) + ' '));
 }
 
+TEST_CASE("both exports of a trace refuse an empty selection") {
+  const StepLog* log = step_log_of({"chase"});
+  if (log == nullptr) return;
+  const TemporaryDirectory folder;
+  const std::string data = write_file(folder / "pt.data", encode_trace(*log, {}).recording.build());
+  for (const char* format : {"perfetto", "events"}) {
+    CHECK(run_corr({"export", "--format", format, data}).succeeded());
+    const ProcessResult result = run_corr({"export", "--format", format, "--tid", "99999", data});
+    CHECK(result.exit_status == 3);
+    CHECK(result.output.empty());
+    CHECK(contains(result.errors, "no trace event is selected"));
+  }
+}
+
 }  // namespace
 }  // namespace corr::test
 #endif

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <filesystem>
 
 #include "base/input_file.h"
@@ -53,6 +54,28 @@ TEST_CASE_FIXTURE(Recorded, "a truncated file gives a warning, or an error under
     check_refusal({command, path, "--strict"}, 3, {path, "truncated"});
 }
 
+TEST_CASE_FIXTURE(Recorded, "warnings are given even when nothing reads the report") {
+  const std::string whole = two_processes().build({.pipe = true});
+  write_file(path, whole.substr(0, whole.size() - 70));
+  // The pipe's only reader is closed before corr starts.
+  const std::string script = R"(mkfifo "$0"; exec 3<>"$0" 4>"$0" 3<&-; rm "$0"; exec "$@" >&4)";
+  for (std::vector<std::string> command :
+       std::vector<std::vector<std::string>>{{"info"},
+                                             {"events"},
+                                             {"annotate"},
+                                             {"diff", "--allow-damage", path},
+                                             {"export", "--format", "folded"},
+                                             {"snapshot", "-o", "-"}}) {
+    INFO(shell_quoted(command));
+    command.insert(command.begin(), {"sh", "-c", script, folder / "pipe", build_path("corr")});
+    command.push_back(path);
+    const ProcessResult result = run_process(command);
+    CHECK(contains(result.errors, "warning"));
+    CHECK(result.signal == SIGPIPE);
+    CHECK_FALSE(contains(result.errors, "error"));
+  }
+}
+
 TEST_CASE_FIXTURE(Recorded, "wrong usage exits with 2 and says what to do") {
   check_refusal({}, 2, {"Usage"});
   check_refusal({"hotspots"}, 2, {"no command 'hotspots'"});
@@ -72,6 +95,8 @@ TEST_CASE_FIXTURE(Recorded, "no input is overwritten, and a failed write is an e
   check_refusal({"pmi", path, "-o", path}, 2, {"would change the input"});
   check_refusal({"info", path, "--write", "json=" + path}, 2, {"would change the input"});
   check_refusal({"pmi", path, "--symbols", binary, "-o", binary}, 2, {"would change the input"});
+  check_refusal({"pmi", path, "--symbols", binary, "--write", "csv=" + binary}, 2,
+                {"would change the input"});
   CHECK(InputFile::open(path).read_all(1 << 20) == two_processes().build());
   check_refusal({"pmi", path, "-o", folder / "absent/out"}, 3, {"absent/out", "cannot write"});
   if (std::filesystem::exists("/dev/full")) check_refusal({"pmi", path, "-o", "/dev/full"}, 3, {"No space"});
