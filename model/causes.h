@@ -6,7 +6,8 @@
 
 namespace corr {
 
-// `none` for an event that any instruction can raise, such as cycles, and for one corr does not know.
+// Only misses and faults have one. `none` for an event that many instructions within a sample's skid raise,
+// such as cycles, loads or branches, and for one corr does not know.
 CauseKind cause_kind_of(const EventCounts& event);
 
 }  // namespace corr

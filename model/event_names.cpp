@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "base/text.h"
@@ -51,12 +52,14 @@ EventChoice take_disjoint(const Events& events, std::vector<NamedCandidate> cand
   return choice;
 }
 
-EventChoice choose_among_natives(const Events& events, const PortableEvent& portable) {
+// Only among the events that count nothing outside the privilege `levels`.
+EventChoice choose_among_natives(const Events& events, const PortableEvent& portable, unsigned levels) {
   std::vector<NamedCandidate> candidates;
   for (const Event& event : events) {
-    const std::string base = EventSpelling(event.name).base;
+    const EventSpelling spelling(event.name);
+    if ((spelling.levels & ~levels) != 0) continue;
     for (const NativeName& native : portable.natives) {
-      if (equals_ignoring_case(native.name, base))
+      if (equals_ignoring_case(native.name, spelling.base))
         candidates.push_back({events.id_of(event), native.fidelity});
     }
   }
@@ -70,11 +73,11 @@ EventChoice choose_among_natives(const Events& events, const PortableEvent& port
 }
 
 // Parts that are less useful than the best are left out: a reading must not be added to located samples.
-EventChoice choose_parts(const Events& events, const PortableEvent& portable) {
+EventChoice choose_parts(const Events& events, const PortableEvent& portable, unsigned levels) {
   std::vector<EventChoice> parts;
   int best = usefulness_rank(events, EventChoice());
   for (const std::string_view name : portable.parts) {
-    parts.push_back(choose_among_natives(events, *find_portable(name)));
+    parts.push_back(choose_among_natives(events, *find_portable(name), levels));
     best = std::min(best, usefulness_rank(events, parts.back()));
   }
   EventChoice sum;
@@ -99,29 +102,34 @@ EventChoice choose_parts(const Events& events, const PortableEvent& portable) {
   return sum;
 }
 
-EventChoice choose_portable(const Events& events, const PortableEvent& portable) {
-  EventChoice whole = choose_among_natives(events, portable);
-  EventChoice parts = choose_parts(events, portable);
+EventChoice choose_portable(const Events& events, const PortableEvent& portable,
+                            unsigned levels = EventSpelling::all_levels) {
+  EventChoice whole = choose_among_natives(events, portable, levels);
+  EventChoice parts = choose_parts(events, portable, levels);
   const auto rank = [&](const EventChoice& choice) {
     return std::tuple(usefulness_rank(events, choice), !choice.caveat.empty(), choice.fidelity);
   };
   return rank(parts) < rank(whole) ? parts : whole;
 }
 
-EventChoice choose_by_spelling(const Events& events, const EventSpelling& wanted) {
-  std::vector<NamedCandidate> same_levels;
-  std::vector<NamedCandidate> other_levels;
+EventChoice choose_by_spelling(const Events& events, const EventSpelling& wanted, unsigned levels) {
+  std::map<std::set<std::string>, std::vector<NamedCandidate>> by_terms;
   for (const Event& event : events) {
     const EventSpelling spelling(event.name);
     if (spelling.base != wanted.base || (!wanted.pmu.empty() && spelling.pmu != wanted.pmu)) continue;
-    const bool fits = (spelling.levels & ~wanted.levels) == 0;
-    (fits ? same_levels : other_levels).push_back({events.id_of(event)});
+    std::vector<NamedCandidate>& alike = by_terms[spelling.terms];
+    if ((spelling.levels & ~levels) == 0) alike.push_back({events.id_of(event)});
   }
-  if (!same_levels.empty() || other_levels.empty()) return take_disjoint(events, std::move(same_levels));
-  EventChoice choice = take_disjoint(events, std::move(other_levels));
-  choice.caveat =
-      fmt::format("{} counts other privilege levels than were asked for", events[choice.events[0]].name);
-  return choice;
+  // Terms may be left out when they tell nothing apart.
+  const bool is_plain = wanted.terms.empty() && by_terms.size() == 1;
+  return take_disjoint(events, is_plain ? by_terms.begin()->second : by_terms[wanted.terms]);
+}
+
+EventChoice choose_within_levels(const Events& events, const EventSpelling& wanted, unsigned levels) {
+  EventChoice choice = choose_by_spelling(events, wanted, levels);
+  const PortableEvent* portable =
+      wanted.pmu.empty() && wanted.terms.empty() ? find_portable(wanted.base) : nullptr;
+  return choice.events.empty() && portable != nullptr ? choose_portable(events, *portable, levels) : choice;
 }
 
 EventChoice choose_default(const Events& events) {
@@ -134,7 +142,7 @@ EventChoice choose_default(const Events& events) {
   std::vector<NamedCandidate> halves{{events.id_of(*best)}};
   for (const Event& event : events) {
     const EventSpelling other(event.name);
-    if (other.base == spelling.base && other.levels == spelling.levels)
+    if (other.base == spelling.base && other.terms == spelling.terms && other.levels == spelling.levels)
       halves.push_back({events.id_of(event)});
   }
   EventChoice choice = take_disjoint(events, std::move(halves));
@@ -154,10 +162,14 @@ EventChoice choose_named(const Events& events, std::string_view name) {
   }
   if (name.find('#') != std::string_view::npos) return {};
   const EventSpelling spelling(name);
-  EventChoice choice = choose_by_spelling(events, spelling);
-  const PortableEvent* with_modifiers = find_portable(spelling.base);
-  const bool try_portable = choice.events.empty() && with_modifiers != nullptr && spelling.pmu.empty();
-  return try_portable ? choose_portable(events, *with_modifiers) : choice;
+  EventChoice choice = choose_within_levels(events, spelling, spelling.levels);
+  if (!choice.events.empty()) return choice;
+  choice = choose_within_levels(events, spelling, EventSpelling::all_levels);
+  if (choice.events.empty()) return {};
+  choice.caveat =
+      fmt::format("{} counts other privilege levels than were asked for{}{}", events[choice.events[0]].name,
+                  choice.caveat.empty() ? "" : "; ", choice.caveat);
+  return choice;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "model/event_spelling.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -21,9 +22,26 @@ bool is_modifier_list(std::string_view text) {
   return text.find_first_not_of("ukhpPGHSDIWebRUK") == std::string_view::npos;
 }
 
-bool is_config_term(std::string_view text) {
-  return text.empty() || text.find('=') != std::string_view::npos || text.ends_with("inherit") ||
-         text.ends_with("overwrite");
+// These say how an event is sampled or named, not what it counts.
+constexpr std::string_view sampling_terms[] = {
+    "period",          "freq",    "time",       "call-graph", "stack-size",   "max-stack",  "nr",
+    "branch_type",     "inherit", "no-inherit", "overwrite",  "no-overwrite", "aux-output", "aux-action",
+    "aux-sample-size", "percore", "name",       "metric-id",  "precise",
+};
+
+bool is_identifying(std::string_view term) {
+  return !term.empty() && std::ranges::count(sampling_terms, term.substr(0, term.find('='))) == 0;
+}
+
+bool has_value(std::string_view term) {
+  return term.find('=') != std::string_view::npos;
+}
+
+// A term with no value is set to 1.
+std::string usual_spelling_of(std::string_view term) {
+  const std::size_t equals = term.find('=');
+  const std::optional<std::uint64_t> number = has_value(term) ? parse_unsigned(term.substr(equals + 1)) : 1;
+  return number ? to_lower(term.substr(0, equals)) + '=' + hex(*number) : to_lower(term);
 }
 
 }  // namespace
@@ -33,17 +51,27 @@ EventSpelling::EventSpelling(std::string_view name) {
   std::string modifiers;
   if (const std::vector<std::string_view> parts = split(name, '/'); parts.size() >= 3) {
     modifiers = parts.back();
-    const std::string_view first_term = split(parts[1], ',').front();
-    name = is_config_term(first_term) ? parts[0] : first_term;
-    if (!is_config_term(first_term)) pmu = to_lower(parts[0]);
+    name = parts[0];
+    for (const std::string_view term : split(parts[1], ',')) {
+      if (!is_identifying(term)) continue;
+      if (pmu.empty() && terms.empty() && !has_value(term)) {
+        pmu = to_lower(parts[0]);
+        name = term;
+      } else {
+        terms.insert(usual_spelling_of(term));
+      }
+    }
   }
   const std::vector<std::string_view> pieces = split(name, ':');
   base = to_lower(pieces.front());
+  bool is_past_name = false;
   for (const std::string_view piece : std::span(pieces).subspan(1)) {
-    if (is_config_term(piece)) break;
-    if (is_modifier_list(piece)) {
+    if (has_value(piece) || piece.ends_with("inherit") || piece.ends_with("overwrite")) {
+      is_past_name = true;
+      if (is_identifying(piece)) terms.insert(usual_spelling_of(piece));
+    } else if (is_modifier_list(piece)) {
       modifiers += piece;
-    } else {
+    } else if (!is_past_name) {
       base += ':' + to_lower(piece);
     }
   }

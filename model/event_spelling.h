@@ -1,6 +1,7 @@
 // Takes a native event name apart. Private to model/.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,7 @@ struct EventSpelling {
   std::string pmu;   // Lower case; empty if not given.
   std::string base;  // Lower case, and the usual one of perf's synonyms.
   unsigned levels = all_levels;
+  std::set<std::string> terms;  // Those that choose what is counted, such as event=0xc5, in one spelling.
 
   explicit EventSpelling(std::string_view name);
 

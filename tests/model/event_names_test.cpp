@@ -92,4 +92,41 @@ TEST_CASE("an event knows which instructions can raise it") {
   CHECK(cause({"cycles"}) == CauseKind::none);
 }
 
+TEST_CASE("raw events are told apart by their terms, but not by how they were sampled") {
+  const std::vector<std::string> two{"cpu/event=0xd1,umask=8/u", "cpu/event=0xc5,period=1000/k"};
+  CHECK(chosen(two, "cpu/event=0xc5/") == two[1]);
+  CHECK(chosen(two, "cpu/umask=0x08,event=0xD1,freq=99/") == two[0]);
+  CHECK(chosen(two, "cpu/event=0xd1/").empty());
+  CHECK(chosen(two, "cpu/event=0x3c/").empty());
+  CHECK(chosen(two, "cpu").empty());
+  CHECK(chosen({"cpu/mem-loads,ldlat=30/P"}, "mem-loads") == "cpu/mem-loads,ldlat=30/P");
+  CHECK(chosen({"cpu/mem-loads,ldlat=30/P"}, "cpu/mem-loads,ldlat=4/").empty());
+  CHECK(chosen({"UOPS:c=1:u", "UOPS:c=2:u"}, "uops:c=2") == "UOPS:c=2:u");
+  CHECK(chosen({"cpu/period=9,cycles/"}, "CYCLES") == "cpu/period=9,cycles/");
+}
+
+TEST_CASE("modifiers narrow a portable name") {
+  CHECK(chosen({"branch-misses:u", "branch-misses:k"}, "BRANCH_MISS:u") == "branch-misses:u");
+  CHECK(chosen({"branch-misses:u", "branch-misses:k"}, "BRANCH_MISS:k") == "branch-misses:k");
+  CHECK(chosen({"l1d_load_miss:u", "l1d_load_miss:k", "l1d_store_miss:k"}, "L1D_MISS:k") ==
+        "l1d_load_miss:k + l1d_store_miss:k");
+  CHECK(chosen({"cycles:k", "cpu_cycles:u"}, "CYCLES:u") == "cpu_cycles:u");
+  const EventChoice other = choose_event(recording_of({"branch-misses:k"}).events, "BRANCH_MISS:u");
+  CHECK(other.events.size() == 1);
+  CHECK(contains(other.caveat, "other privilege levels"));
+}
+
+TEST_CASE("only a miss on the data side or a misprediction has a cause to seek") {
+  for (const char* name :
+       {"branches", "br_inst_retired.near_call", "L1-dcache-loads", "mem_inst_retired.all_stores",
+        "iTLB-loads", "L1-icache-loads", "L1-icache-prefetch-misses"}) {
+    CHECK_MESSAGE(cause_kind_of({.native = {name}}) == CauseKind::none, std::string(name));
+  }
+  CHECK(cause_kind_of({.native = {"br_misp_retired.near_call"}}) == CauseKind::branch);
+  CHECK(cause_kind_of({.native = {"discarded_indirect_branch"}}) == CauseKind::branch);
+  CHECK(cause_kind_of({.native = {"mem_load_retired.l2_hit"}}) == CauseKind::load);
+  CHECK(cause_kind_of({.native = {"dTLB-store-misses"}}) == CauseKind::store);
+  CHECK(cause_kind_of({.native = {"page-faults"}}) == CauseKind::load_or_store);
+}
+
 }  // namespace corr::test
