@@ -36,7 +36,12 @@ class SignalForwarding {
   SignalForwarding() {
     struct sigaction action{};
     action.sa_handler = pass_signal_on;
-    for (std::size_t i = 0; i < signals.size(); ++i) ::sigaction(signals[i], &action, &saved_[i]);
+    for (std::size_t i = 0; i < signals.size(); ++i) {
+      ::sigaction(signals[i], nullptr, &saved_[i]);
+      // nohup's choice stands. SIGINT is how the child is stopped, so it must not inherit that one as
+      // ignored.
+      if (saved_[i].sa_handler != SIG_IGN || signals[i] == SIGINT) ::sigaction(signals[i], &action, nullptr);
+    }
   }
   ~SignalForwarding() {
     interactive_child = 0;

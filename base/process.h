@@ -13,7 +13,7 @@ struct ProcessOptions {
   std::vector<std::string> environment;  // NAME=value entries that override ours.
 
   // Shares our standard streams and captures nothing. Ctrl-C is left to the program, and SIGTERM and SIGHUP
-  // are passed on as SIGINT, so that it can finish its work.
+  // are passed on as SIGINT, so that it can finish its work. Either stays ignored if it was, as under nohup.
   bool interactive = false;
 };
 
