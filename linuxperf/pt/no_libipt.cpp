@@ -1,6 +1,7 @@
 #include "linuxperf/pt/no_libipt.h"
 
 #include "base/error.h"
+#include "linuxperf/repeated_reads.h"
 
 namespace corr::linuxperf::pt {
 namespace {
@@ -23,11 +24,8 @@ class MissingLibipt final : public TraceDecoder {
  private:
   static constexpr std::string_view cause =
       "the Intel PT trace cannot be decoded: corr was built without libipt";
-  static constexpr std::string_view code = "trace_needs_libipt";
 
-  void warn() {
-    if (recording_.diagnostics.count(code) == 0) recording_.diagnostics.add(Severity::warning, code, cause);
-  }
+  void warn() { note_once(recording_.diagnostics, Severity::warning, "trace_needs_libipt", cause); }
 
   TracedEvents events_;
   Recording& recording_;

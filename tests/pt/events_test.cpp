@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "linuxperf/aux_trace.h"
 #include "tests/pt/decoded.h"
 #include "tests/pt_tool/scripted.h"
 
@@ -177,6 +178,32 @@ TEST_CASE("cycles go to the blocks they timed, and not to time spent untraced") 
                     .disable(),
                 {PtTiming::cyc});
   CHECK(script.counts("BLOCK_CYCLES") == "1001*20 1006*2 1008*6 100c*7 1013*220");
+}
+
+TEST_CASE("streams that overlap in time keep their own cycles when stacks are counted") {
+  // The two clocks overtake each other while blocks wait for their CYC packet.
+  const auto loop_of = [](std::uint64_t cycles, std::uint64_t delay) {
+    PacketWriter packets = trace_from(0x100c);
+    for (std::uint64_t turn = 1; turn <= 8; ++turn) {
+      packets.tip(0x100c).tsc(pt_clock::first_tsc + 1000 * turn + delay).tip(0x100c).tip(0x100c);
+      packets.cyc(cycles).tip(0x100c);
+    }
+    return packets.tip(0x1008).disable();
+  };
+  PtRecording recording = scripted::recording_of(loop_of(90, 0), {PtTiming::cyc});
+  recording.fork({.tid = 101}, 100, 100);
+  recording.chunk(1, 101, 0, loop_of(5, 500).bytes());
+  Decoded decoded(recording.build(), scripted::code());
+  CHECK((decoded.executions("BLOCK_CYCLES", {.stacks = true}) ==
+         Executions{{{100, "/synthetic/app", 0x100c}, 8 * 90}, {{101, "/synthetic/app", 0x100c}, 8 * 5}}));
+}
+
+TEST_CASE("a trace that the kernel marks as partial says so, once") {
+  PtRecording recording = scripted::recording_of(trace_from(0x1008).disable());
+  recording.kernel_record(linuxperf::RecordType::aux, 0,
+                          ByteWriter().u64(0).u64(8).u64(linuxperf::AuxNotice::partial), {});
+  Decoded decoded(recording.build(), scripted::code());
+  CHECK(decoded.read("EXECUTED").read("EXECUTED").diagnostics() == "trace_partial=1");
 }
 
 TEST_CASE("each kind of gap is a decode error, after which decoding goes on") {

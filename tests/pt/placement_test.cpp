@@ -127,5 +127,28 @@ TEST_CASE("the cause is sought along the path that ran, not the one before it in
   CHECK(cause_of(CauseKind::none).empty());
 }
 
+TEST_CASE("a recorded call chain gives the callers from before the trace began") {
+  PtSettings settings;
+  settings.sampled.sample_type |= linuxperf::field::callchain;
+  // The call at 1001 returns to 1006. The PMI comes inside it at 1013, or after it.
+  const auto callers_of = [&](std::uint64_t pc, Addresses chain, CauseKind kind) {
+    PacketWriter packets = PacketWriter().sync(0x1000, pt_clock::first_tsc);
+    if (pc == 0x1006) packets.tnt({true});
+    PtRecording recording = scripted::recording_of(packets.fup(pc).disable(), settings);
+    chain.insert(chain.begin(), pc);
+    recording.sample({.at = {.time = pt_clock::first_time + 900, .event = PtRecording::sampled_event},
+                      .ip = pc,
+                      .callchain = chain});
+    Decoded decoded(recording.build(), scripted::code());
+    decoded.accesses = {{0x1010, {.loads = true}}};
+    REQUIRE(decoded.read(misses, {.stacks = true, .place_in_trace = true, .cause = kind}).placed.size() == 1);
+    return return_addresses_of(decoded.placed[0].first, decoded, {});
+  };
+  CHECK(callers_of(0x1013, {0x1006, 0x1021}, CauseKind::none) == Addresses{0x1006, 0x1021});
+  CHECK(callers_of(0x1006, {0x1021}, CauseKind::load) == Addresses{0x1006, 0x1021});
+  CHECK(callers_of(0x1013, {}, CauseKind::none) == Addresses{0x1006});
+  CHECK(callers_of(0x1013, {0x1021, 0x1025}, CauseKind::none) == Addresses{0x1021, 0x1025});
+}
+
 }  // namespace
 }  // namespace corr::test

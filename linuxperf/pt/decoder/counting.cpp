@@ -1,5 +1,6 @@
 #include "linuxperf/pt/decoder/counting.h"
 
+#include <map>
 #include <tuple>
 
 #include "linuxperf/pt/decoder/call_stacks.h"
@@ -78,20 +79,26 @@ class BlockCounter : public FlowListener {
 
   // One packet times up to six branches. Their blocks share it by length, and no cycle is lost to rounding.
   void cycles_passed(std::uint64_t cycles) override {
-    if (untimed_.empty() && last_timed_) table.counts[*last_timed_].cycles += cycles;
+    if (timing_.untimed.empty() && timing_.last_timed) table.counts[*timing_.last_timed].cycles += cycles;
     std::uint64_t instructions = 0;
-    for (const std::uint32_t position : untimed_)
+    for (const std::uint32_t position : timing_.untimed)
       instructions += table.counts[position].run.block->instruction_count();
-    for (const std::uint32_t position : untimed_) {
+    for (const std::uint32_t position : timing_.untimed) {
       const std::uint64_t length = table.counts[position].run.block->instruction_count();
       const std::uint64_t share =
           cycles / instructions * length + cycles % instructions * length / instructions;
       table.counts[position].cycles += share;
       cycles -= share;
       instructions -= length;
-      last_timed_ = position;
+      timing_.last_timed = position;
     }
-    untimed_.clear();
+    timing_.untimed.clear();
+  }
+
+  void stream_resumed(std::size_t index) override {
+    std::swap(timing_, waiting_[stream_]);
+    stream_ = index;
+    std::swap(timing_, waiting_[stream_]);
   }
 
   BlockTable table;
@@ -101,21 +108,28 @@ class BlockCounter : public FlowListener {
     if (has_range_ && (context.time() < options_.from || context.time() >= options_.to)) return stop_timing();
     const std::uint32_t position = table.position_of(run, context.task(), stack, context.core());
     ++table.counts[position].executions;
-    if (options_.cycles && untimed_.size() < max_untimed) untimed_.push_back(position);
+    if (options_.cycles && timing_.untimed.size() < max_untimed) timing_.untimed.push_back(position);
   }
 
  private:
   static constexpr std::size_t max_untimed = 1 << 16;
 
+  // The blocks that a stream's next CYC packet will time, as positions in the table.
+  struct Timing {
+    std::vector<std::uint32_t> untimed;
+    std::optional<std::uint32_t> last_timed;
+  };
+
   void stop_timing() {
-    untimed_.clear();
-    last_timed_.reset();
+    timing_.untimed.clear();
+    timing_.last_timed.reset();
   }
 
   CountOptions options_;
   bool has_range_;
-  std::vector<std::uint32_t> untimed_;
-  std::optional<std::uint32_t> last_timed_;
+  Timing timing_;
+  std::size_t stream_ = 0;
+  std::map<std::size_t, Timing> waiting_;  // Of the other streams.
 };
 
 class StackCounter : public BlockCounter {

@@ -7,6 +7,7 @@
 #include "linuxperf/pt/decoder/events.h"
 #include "linuxperf/pt/decoder/packets.h"
 #include "linuxperf/pt/decoder/placement.h"
+#include "linuxperf/repeated_reads.h"
 #include "linuxperf/scan.h"
 
 namespace corr::linuxperf::pt {
@@ -96,11 +97,10 @@ class IntelPtDecoder final : public TraceDecoder {
     report(counts.log);
     if (!has_range) note_totals(counts, wants(events_.cycles));
     if (counts.blocks.empty() && !has_range && events_.are_all_of(request)) refuse_empty(counts.log);
-    if (counts.ran_out_of_stacks && recording_.diagnostics.count("trace_too_many_stacks") == 0) {
-      recording_.diagnostics.add(
-          Severity::warning, "trace_too_many_stacks",
-          "the trace has too many distinct call stacks, so later instructions are counted "
-          "without theirs. Select less with --from and --to.");
+    if (counts.ran_out_of_stacks) {
+      note_once(recording_.diagnostics, Severity::warning, "trace_too_many_stacks",
+                "the trace has too many distinct call stacks, so later instructions are counted "
+                "without theirs. Select less with --from and --to.");
     }
     if (wants(events_.executed)) deliver_executions(counts, events_.executed, sideband_, locations_, sink);
     if (wants(events_.cycles)) deliver_cycles(counts, events_.cycles, sideband_, locations_, sink);
@@ -130,6 +130,12 @@ class IntelPtDecoder final : public TraceDecoder {
   void report(const GapLog& log) {
     if (std::exchange(has_reported_, true)) return;
     log.report(recording_, recording_.diagnostics);
+    const auto is_partial = [](const AuxNotice& notice) { return (notice.flags & AuxNotice::partial) != 0; };
+    recording_.diagnostics.add(
+        Severity::warning, "trace_partial",
+        "the kernel marked parts of the trace as having gaps, as when a virtual machine runs on "
+        "the CPU; what ran in them is not counted",
+        static_cast<std::uint64_t>(std::ranges::count_if(aux_.notices, is_partial)));
     if (!config_.clock && std::ranges::any_of(*streams_, runs_several_threads)) {
       recording_.diagnostics.add(
           Severity::warning, "trace_threads_unknown",

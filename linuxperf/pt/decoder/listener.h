@@ -41,6 +41,9 @@ class FlowListener {
   virtual void frequency_changed(Context& /*context*/) {}
   virtual void wrote(Context& /*context*/, std::optional<std::uint64_t> /*address*/,
                      std::uint64_t /*payload*/) {}
+
+  // What follows is from this stream. Only a replay that interleaves them calls it.
+  virtual void stream_resumed(std::size_t /*index*/) {}
 };
 
 }  // namespace corr::linuxperf::pt

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <ranges>
 
 #include "linuxperf/pt/decoder/call_stacks.h"
 #include "linuxperf/pt/decoder/sample_positions.h"
+#include "linuxperf/repeated_reads.h"
 
 namespace corr::linuxperf::pt {
 namespace {
@@ -21,6 +23,21 @@ struct Cause {
   Location location;
   Stack stack;
 };
+
+// The part of a recorded chain outside the outermost call that the trace saw; absent if it lacks that call.
+std::optional<StackId> callers_beyond(const Stack& traced, StackId recorded, const Recording& recording) {
+  std::vector<RuntimeAddress> calls;
+  for (const Frame* frame = traced.get(); frame != nullptr; frame = frame->caller.get())
+    calls.push_back(frame->call.address);
+  if (calls.empty()) return recorded;
+  // Recursion repeats it.
+  for (auto left = std::ranges::count(calls, calls.back()); left > 0;
+       recorded = recording.stacks[recorded].caller) {
+    if (recorded == StackId::none) return std::nullopt;
+    if (recording.locations[recording.stacks[recorded].frame].address == calls.back()) --left;
+  }
+  return recorded;
+}
 
 class SamplePlacer : public FlowListener {
  public:
@@ -59,15 +76,30 @@ class SamplePlacer : public FlowListener {
     if (sample.location == LocationId::none)
       sample.location = locations_.intern(context.locate(position.address));
     TracePlacement placement{position.method};
-    Stack stack = stacks_.of(context.thread()).stack();
+    const Stack& at_sample = stacks_.of(context.thread()).stack();
+    Stack stack = at_sample;
     if (locations_.recording().events[sample.event].is_precise) {
       placement.cause = sample.location;
     } else if (const std::optional<Cause> cause = find_cause(paths_[context.thread()], completed)) {
       placement.cause = locations_.intern(cause->location);
       stack = cause->stack;  // The skid may have crossed a call or a return.
     }
-    if (stack) sample.stack = intern_stack(stack, locations_);
+    if (request_.stacks) sample.stack = combine_callers(sample.stack, at_sample, stack);
     sink_.placed_sample(sample, placement);
+  }
+
+  // The trace knows the inner callers best, and only a recorded chain knows those from before the trace
+  // began.
+  StackId combine_callers(StackId recorded, const Stack& at_sample, const Stack& at_cause) {
+    StackTable& table = locations_.recording().stacks;
+    const StackId traced = intern_stack(at_cause, locations_);
+    if (recorded == StackId::none) return traced;
+    const std::vector<LocationId> frames = table.frames_of(traced);
+    const std::optional<StackId> outer = callers_beyond(at_sample, recorded, locations_.recording());
+    if (!outer) return table.frames_of(recorded).size() > frames.size() ? recorded : traced;
+    StackId stack = *outer;
+    for (const LocationId frame : std::views::reverse(frames)) stack = table.push(stack, frame);
+    return stack;
   }
 
   std::optional<Cause> find_cause(const std::deque<PathStep>& path, std::size_t completed) {
@@ -110,13 +142,10 @@ class SamplePlacer : public FlowListener {
 };
 
 void note_unplaced(EventId event, std::uint64_t count, bool are_all, Recording& recording) {
-  constexpr std::string_view code = "samples_not_in_trace";
   const std::string message = "samples of " + recording.events[event].name +
                               " could not be placed in the decoded trace, and are reported as recorded";
-  // A repeated read meets the same ones.
-  if (std::ranges::find(recording.diagnostics, message, &Diagnostic::message) != recording.diagnostics.end())
-    return;
-  recording.diagnostics.add(are_all ? Severity::warning : Severity::note, code, message, count);
+  note_once(recording.diagnostics, are_all ? Severity::warning : Severity::note, "samples_not_in_trace",
+            message, count);
 }
 
 }  // namespace

@@ -88,6 +88,7 @@ GapLog replay_in_order(const Decoding& decoding, FlowListener& listener) {
     turns.pop();
     const Nanoseconds until = turns.empty() ? no_time : turns.top().first;
     StreamCursor& cursor = cursors[index];
+    listener.stream_resumed(index);
     bool has_more = true;
     while (has_more && cursor.time <= until) has_more = advance(cursor);
     if (has_more) turns.emplace(cursor.time, index);
