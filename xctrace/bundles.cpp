@@ -4,9 +4,11 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "xctrace/bundle/native_reader.h"
 #include "xctrace/differences.h"
 #include "xctrace/instruments.h"
+#include "xctrace/runs.h"
 
 namespace corr::xctrace {
 namespace {
@@ -25,16 +27,24 @@ std::unique_ptr<Source> read_folder(const std::string& folder, const OpenOptions
   return source;
 }
 
+std::string_view advice_of(const Error& error) {
+  const std::string_view message = error.what();
+  return trim(message.substr(message.find(error.cause()) + error.cause().size()));
+}
+
 // A later Xcode may save bundles in a layout that only it understands.
-std::unique_ptr<Source> read_instead(const ExportTool& tool, const OpenOptions& options,
-                                     const Error& native_failure) try {
+std::unique_ptr<Source> read_instead(const std::string& folder, const ExportTool& tool,
+                                     const OpenOptions& options, const Error& native_failure) try {
   std::unique_ptr<Source> source = tool.read(options);
   source->recording().diagnostics.add(
       Severity::warning, "read_by_xctrace",
       "xctrace read the bundle, as corr could not: " + native_failure.cause());
   return source;
-} catch (const Error&) {
-  throw Error(native_failure);
+} catch (const NoSuchRun&) {
+  throw;
+} catch (const Error& failure) {
+  throw Error(folder, native_failure.cause() + "; xctrace could not read it either: " + failure.cause(),
+              advice_of(native_failure));
 }
 
 }  // namespace
@@ -59,9 +69,11 @@ std::unique_ptr<Source> open_bundle(const std::string& folder, const OpenOptions
       bundle.reader == BundleReader::native ? std::nullopt : ExportTool::find(bundle.xctrace, folder);
   try {
     return read_folder(folder, options, tool ? &*tool : nullptr);
+  } catch (const NoSuchRun&) {
+    throw;
   } catch (const Error& failure) {
     if (!tool) throw;
-    return read_instead(*tool, options, failure);
+    return read_instead(folder, *tool, options, failure);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "xctrace/export_tool.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -23,6 +24,13 @@ bool is_complete_export(const InputFile& file) {
   const std::string end = file.read(file.size() - size, size);
   return std::ranges::any_of(std::array{"</trace-toc>", "</trace-query-result>", "<trace-query-result/>"},
                              [&](const char* closing) { return trim(end).ends_with(closing); });
+}
+
+// Messages name a file by the path that opened it.
+InputFile open_under_name(const std::string& path, std::string_view name) {
+  const TemporaryDirectory scratch;
+  const std::string link = scratch / name;
+  return InputFile::open_raw(::symlink(path.c_str(), link.c_str()) == 0 ? link : path);
 }
 
 Error refusal_of(const std::string& bundle, const ProcessResult& result) {
@@ -51,14 +59,14 @@ InputFile ExportTool::export_table(std::uint32_t run, std::string_view table) co
   std::vector<std::string> command = export_arguments(bundle_, run, table);
   command.insert(command.begin(), program_);
   for (unsigned attempt = 0; attempt < export_attempts; ++attempt) {
-    // The open file outlives its folder, so nothing is left behind.
-    const TemporaryDirectory scratch;
-    const std::string path = scratch / fmt::format("{}.xml", table.empty() ? "toc" : table);
+    // A file with no name is not left behind by Ctrl-C.
+    const Descriptor output = anonymous_file();
+    const std::string path = fmt::format("/dev/fd/{}", output.number());
     const ProcessResult result = run_process(command, {.output_path = path});
     // /usr/bin/xctrace is a shim, which reports a crash as a shell would.
     const bool has_crashed = result.exit_status > 128 && result.exit_status < 160;
     if (!result.succeeded() && !has_crashed) throw refusal_of(bundle_, result);
-    InputFile file = InputFile::open_raw(path);
+    InputFile file = open_under_name(path, fmt::format("{}.xml", table.empty() ? "toc" : table));
     if (!has_crashed && is_complete_export(file)) return file;
   }
   throw Error(bundle_,

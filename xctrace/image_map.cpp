@@ -1,7 +1,11 @@
 #include "xctrace/image_map.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
 #include "xctrace/limits.h"
 
 namespace corr::xctrace {
@@ -49,6 +53,34 @@ std::vector<Mapping> mappings_from_dyld(const CapturedRun& run, Values& values) 
     }
   }
   return mappings;
+}
+
+void report_overlapping_images(const CapturedRun& run, const Values& values, Recording& recording) {
+  std::set<std::string_view> sampled;
+  for (const Image& image : recording.images) sampled.insert(image.build_id);
+  std::vector<Mapping> mappings = run.mappings;
+  std::ranges::stable_sort(mappings, {},
+                           [](const Mapping& mapping) { return std::pair(mapping.pid, mapping.start); });
+  const auto name_of_binary = [](const Binary& binary) {
+    return binary.path.empty() ? std::string_view(binary.uuid) : file_name_of(binary.path);
+  };
+  const Mapping* furthest = nullptr;
+  for (const Mapping& mapping : mappings) {
+    const bool overlaps = furthest != nullptr && furthest->pid == mapping.pid &&
+                          (mapping.start < furthest->end || mapping.start == furthest->start);
+    if (overlaps) {
+      const Binary& one = values.binaries[furthest->binary];
+      const Binary& other = values.binaries[mapping.binary];
+      if (one.uuid != other.uuid && (sampled.contains(one.uuid) || sampled.contains(other.uuid))) {
+        recording.diagnostics.add(
+            Severity::warning, "images_overlap",
+            fmt::format("{} and {} were loaded at the same addresses in turn, so samples of one may "
+                        "be reported as the other's",
+                        name_of_binary(one), name_of_binary(other)));
+      }
+    }
+    if (!overlaps || mapping.end > furthest->end) furthest = &mapping;
+  }
 }
 
 }  // namespace corr::xctrace

@@ -25,4 +25,8 @@ class ImageMap {
 // What dyld's records in the run's kdebug tables say. Adds their binaries to `values`.
 std::vector<Mapping> mappings_from_dyld(const CapturedRun& run, Values& values);
 
+// Mappings have no times, so images that held one address in turn cannot be told apart. Warns of those that
+// the recording's samples touch.
+void report_overlapping_images(const CapturedRun& run, const Values& values, Recording& recording);
+
 }  // namespace corr::xctrace

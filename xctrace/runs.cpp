@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "xctrace/image_map.h"
 #include "xctrace/selection.h"
 
 namespace corr::xctrace {
@@ -81,8 +81,8 @@ std::unique_ptr<Source> read_chosen_run(const Capture& capture, std::optional<st
   if (capture.runs.empty())
     throw Error(capture.name, "it holds no run", "Record again, and let the recording finish.");
   if (wanted && !capture.runs.contains(*wanted)) {
-    throw Error(capture.name, fmt::format("it has no run {}", *wanted),
-                fmt::format("Give --run one of: {}.", run_numbers(capture)));
+    throw NoSuchRun(capture.name, fmt::format("it has no run {}", *wanted),
+                    fmt::format("Give --run one of: {}.", run_numbers(capture)));
   }
   std::vector<Run> runs;
   runs.reserve(capture.runs.size());
@@ -91,29 +91,8 @@ std::unique_ptr<Source> read_chosen_run(const Capture& capture, std::optional<st
   Recording& recording = source->recording();
   std::ranges::find(runs, *recording.run, &Run::number)->samples = samples_in(recording);
   recording.runs = std::move(runs);
+  report_overlapping_images(capture.runs.at(*recording.run), capture.values, recording);
   return source;
-}
-
-std::vector<std::string> export_arguments(const std::string& bundle, std::uint32_t run,
-                                          std::string_view table) {
-  const std::string input = bundle.starts_with('-') ? "./" + bundle : bundle;
-  if (table.empty()) return {"export", "--input", input, "--toc"};
-  return {"export", "--input", input, "--xpath",
-          fmt::format(R"(/trace-toc/run[@number="{}"]/data/table[@schema="{}"])", run, table)};
-}
-
-std::string export_command(const std::string& bundle, std::uint32_t run, std::string_view table) {
-  return "xcrun xctrace " + shell_quoted(export_arguments(bundle, run, table));
-}
-
-std::string export_commands(const std::string& bundle, std::uint32_t run,
-                            const std::vector<std::string>& tables) {
-  std::string commands =
-      fmt::format("  mkdir export\n  {} --output export/toc.xml", export_command(bundle, run, {}));
-  for (const std::string& table : tables) {
-    commands += fmt::format("\n  {} --output export/{}.xml", export_command(bundle, run, table), table);
-  }
-  return commands;
 }
 
 }  // namespace corr::xctrace

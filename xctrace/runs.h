@@ -1,15 +1,21 @@
-// Choosing among a recording's runs, and saying how to export one.
+// Choosing among a recording's runs.
 #pragma once
 
 #include <functional>
 #include <memory>
-#include <string>
-#include <vector>
 
+#include "base/error.h"
 #include "model/source.h"
 #include "xctrace/capture.h"
+#include "xctrace/export_commands.h"
 
 namespace corr::xctrace {
+
+// The wanted run is not in the recording, which no other reader could change.
+class NoSuchRun : public Error {
+ public:
+  using Error::Error;
+};
 
 using RunReader = std::function<std::unique_ptr<Source>(std::uint32_t run)>;
 
@@ -19,15 +25,5 @@ std::unique_ptr<Source> read_chosen_run(const Capture& capture, std::optional<st
                                         const RunReader& read);
 
 std::uint64_t samples_in(const Recording& recording);
-
-// The arguments of `xctrace` that export a table of a run, or with no table the table of contents.
-std::vector<std::string> export_arguments(const std::string& bundle, std::uint32_t run,
-                                          std::string_view table);
-
-std::string export_command(const std::string& bundle, std::uint32_t run, std::string_view table);
-
-// The commands, one a line, that export these tables and their table of contents into a folder.
-std::string export_commands(const std::string& bundle, std::uint32_t run,
-                            const std::vector<std::string>& tables);
 
 }  // namespace corr::xctrace

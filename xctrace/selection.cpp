@@ -9,6 +9,7 @@
 namespace corr::xctrace {
 namespace {
 
+// For tables that nothing supersedes. Unlike derives_from, it presumes little of those that are not listed.
 bool hold_same_samples(const Table& a, const Table& b) {
   const Trigger trigger = trigger_of(a.spec, a.weighs_time);
   if (trigger != trigger_of(b.spec, b.weighs_time)) return false;
@@ -17,6 +18,16 @@ bool hold_same_samples(const Table& a, const Table& b) {
     return a.schema == b.schema && a.position == b.position;
   if (trigger == Trigger::counter) return trigger_event_of(a.spec) == trigger_event_of(b.spec);
   return std::ranges::equal(a.spec.list("pmc-events"), b.spec.list("pmc-events"));
+}
+
+// Only a table of contents says which event triggered a table.
+bool is_presumed_copy(const Table& raw, const std::vector<Table>& tables) {
+  if (raw.schema != Schema::raw_pmi || is_guided_by_product(raw.spec)) return false;
+  const std::string event = trigger_event_of(raw.spec);
+  return event.empty() || std::ranges::none_of(tables, [&](const Table& table) {
+           return derives_from(table.spec, table.weighs_time, raw.spec) &&
+                  trigger_event_of(table.spec) == event;
+         });
 }
 
 }  // namespace
@@ -103,7 +114,17 @@ std::vector<std::string> tables_worth_exporting(const std::vector<TableSpec>& li
 std::vector<Table*> select_tables(CapturedRun& run, Diagnostics& diagnostics) {
   std::vector<Table*> candidates;
   for (Table& table : run.tables) {
-    if (holds_samples(table.schema) && !is_superseded(table.spec, run.tables)) candidates.push_back(&table);
+    if (!holds_samples(table.schema)) continue;
+    if (!is_superseded(table.spec, run.tables)) {
+      candidates.push_back(&table);
+    } else if (is_presumed_copy(table, run.tables)) {
+      diagnostics.add(
+          Severity::warning, "raw_table_left_out",
+          fmt::format("rows of {} were left out as repeating another table, but may be of another event; "
+                      "add the table of contents, or give that table alone",
+                      table.spec.name),
+          table.rows.size());
+    }
   }
   std::ranges::stable_sort(candidates, {}, [](const Table* table) {
     return std::tuple(table->rows.empty(), trigger_of(table->spec, table->weighs_time), table->schema,

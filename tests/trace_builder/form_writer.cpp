@@ -80,7 +80,12 @@ class FormWriter {
         out_.object({{"com.apple.xray.symbolstore.signature", out_.data(signature(own_images_))},
                      {"dsc_load_addresses", out_.array(keys)}});
     Archiver::Fields stores;
-    for (const std::uint32_t pid : pids_) stores.emplace_back(fmt::format("{}.{}", trace_device, pid), store);
+    for (const std::uint32_t pid : pids_) {
+      stores.emplace_back(fmt::format("{}.{}", trace_device, pid),
+                          pid == trace_.pid_with_damaged_images
+                              ? out_.object({{"com.apple.xray.symbolstore.signature", out_.data("damaged")}})
+                              : store);
+    }
     return out_.dictionary(stores);
   }
 

@@ -10,6 +10,7 @@
 #include <functional>
 #include <iosfwd>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -89,6 +90,7 @@ struct Trace {
   std::string template_name = "Synthetic";
   std::string device_name = "Synthetic Mac";
   std::uint64_t duration = 1'000'000'000;
+  std::optional<std::uint32_t> pid_with_damaged_images;  // In a bundle's form.template.
 };
 
 TraceTable time_profile(std::vector<TraceRow> rows);

@@ -238,4 +238,32 @@ TEST_CASE("only sampled processes reach the recording, and no device name does")
   for (const std::string& line : everything_in(*source)) CHECK_FALSE(contains(line, Trace().device_name));
 }
 
+TEST_CASE("sampled images that shared an address are named") {
+  Trace trace = small_trace({time_profile(three_rows())});
+  for (const char digit : {'a', 'b'}) {
+    trace.images.push_back({.path = std::string("/tmp/plugin_") + digit,
+                            .uuid = std::string(32, digit),
+                            .load_address = 0x110000000});
+  }
+  CHECK(diagnosed(*open_native(bundle_of(trace)), "images_overlap") == 0);
+  trace.runs[0].tables[0].rows.push_back({4000, {0x110000010}});
+  const auto source = open_native(bundle_of(trace));
+  REQUIRE(diagnosed(*source, "images_overlap") == 1);
+  CHECK(contains(source->recording().diagnostics.begin()->message, "plugin_a and plugin_b"));
+
+  for (const TraceTable& table : dyld_tables(trace)) trace.runs[0].tables.push_back(table);
+  trace.release = Release::xcode14_0;
+  CHECK(diagnosed(*open_xml(exports_of(trace)), "images_overlap") == 1);
+}
+
+TEST_CASE("one process's damaged list of images costs no other process its own") {
+  std::vector<TraceRow> rows = three_rows();
+  rows[1].thread = 2;
+  Trace trace = small_trace({time_profile(rows)});
+  trace.pid_with_damaged_images = trace.threads[2].pid;
+  const auto source = open_native(bundle_of(trace));
+  CHECK(stacks_of(*source, "time-profile")[0] == "app+0x204 < app+0x11f");
+  CHECK(diagnosed(*source, "damaged_form_template") == 1);
+}
+
 }  // namespace corr::test

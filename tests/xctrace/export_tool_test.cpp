@@ -1,4 +1,6 @@
 // Reading a bundle through `xctrace export`, for which a script stands in.
+#include <filesystem>
+
 #include "base/text.h"
 #include "tests/xctrace/reading.h"
 
@@ -22,8 +24,8 @@ class StandIn {
     return split(read_text_file(bundle_ + ".answers/calls", 4096), '\n').size() - 1;
   }
 
-  std::unique_ptr<Source> open(BundleReader reader) const {
-    return xctrace::open_bundle(bundle_, {}, {reader, program_});
+  std::unique_ptr<Source> open(BundleReader reader, const OpenOptions& options = {}) const {
+    return xctrace::open_bundle(bundle_, options, {reader, program_});
   }
   xctrace::Verification verify() const { return xctrace::verify_bundle(bundle_, {}, {.xctrace = program_}); }
 
@@ -95,6 +97,33 @@ TEST_CASE("a bundle that corr cannot read at all is left to xctrace") {
   CHECK(diagnosed(*xctrace.open(BundleReader::automatic), "read_by_xctrace") == 1);
   xctrace.set("refusal", "no");
   CHECK(contains(error_of([&] { xctrace.open(BundleReader::automatic); }), "holds no table"));
+}
+
+TEST_CASE("when both readers fail both say why, and a mistyped run is not left to xctrace") {
+  const Trace trace = small_trace({time_profile(three_rows())});
+  const StandIn unreadable(Trace(), trace);
+  unreadable.set("refusal", "not licensed");
+  const std::string error = error_of([&] { unreadable.open(BundleReader::automatic); });
+  CHECK(contains(error, "not licensed"));
+  CHECK(contains(error, "Copy the whole folder again"));
+
+  const StandIn whole(trace);
+  whole.set("calls", "");
+  CHECK(contains(error_of([&] { whole.open(BundleReader::automatic, {.run = 7}); }), "no run 7"));
+  CHECK(whole.calls() == 0);
+}
+
+TEST_CASE("an export that is interrupted leaves nothing behind") {
+  const TemporaryDirectory folder;
+  const std::string bundle = write_files(folder / "a.trace", bundle_of(small_trace({})));
+  const std::string program =
+      write_file(folder / "xctrace", "#!/bin/sh\necho '<trace-toc>'\nkill -TERM $PPID\n");
+  std::filesystem::permissions(program, std::filesystem::perms::owner_all);
+  const TemporaryDirectory scratch;
+  const ProcessResult result = run_corr({"info", bundle, "--reader", "xctrace", "--xctrace", program},
+                                        {.environment = {"TMPDIR=" + scratch.path()}});
+  CHECK(result.signal != 0);
+  CHECK(std::filesystem::is_empty(scratch.path()));
 }
 
 TEST_CASE("verifying finds nothing in a true export, and each kind of difference in a false one") {

@@ -180,4 +180,23 @@ TEST_CASE("XML past a limit is refused") {
                  "larger than the limit of 32 MiB"));
 }
 
+TEST_CASE("what follows broken XML plays no part, however far ahead the threads have read") {
+  Files files = small_exports();
+  std::string& text = files[profile_file];
+  text.insert(text.rfind("</row>"), "<core id=1/>");
+  text.insert(text.rfind("</node>"), "<row>" + std::string(33 << 20, 'x'));
+  for (const unsigned jobs : {1, 4}) {
+    CHECK(totals_of(*open_xml(files, {.jobs = jobs})) == Lines{"time-profile 2 2000000"});
+  }
+}
+
+TEST_CASE("a raw table that is only presumed to repeat another is not left out in silence") {
+  const TraceTable derived = pmi_profile("INST_ALL", 5, three_rows());
+  Files files = exports_of(
+      small_trace({derived, {"kdebug-counters-with-pmi-sample", derived.attributes, three_rows()}}));
+  CHECK(diagnosed(*open_xml(files), "raw_table_left_out") == 0);
+  files.erase("toc.xml");
+  CHECK(diagnosed(*open_xml(files), "raw_table_left_out") == 3);
+}
+
 }  // namespace corr::test

@@ -26,8 +26,15 @@ void RunImages::take_from(Form& form, std::uint32_t number, CapturedRun& run, Va
   std::set<std::uint32_t> pids = sampled_processes(run, values);
   if (!pids.empty()) pids.insert(0);
   std::map<std::pair<std::string, std::uint64_t>, Index> binaries;
+  std::optional<std::string> first_damage;
   for (const std::uint32_t pid : pids) {
-    std::vector<LoadedImage> images = form.images(number, pid);
+    std::vector<LoadedImage> images;
+    try {
+      images = form.images(number, pid);
+      form.add_symbols(number, pid, tables_);
+    } catch (const Malformed& error) {
+      if (!first_damage) first_damage = error.cause();
+    }
     // Where two images were at one address in turn, the later one stands.
     std::ranges::stable_sort(images, std::greater(), &LoadedImage::unload_time);
     for (const auto& [binary, unload_time, code] : images) {
@@ -41,11 +48,12 @@ void RunImages::take_from(Form& form, std::uint32_t number, CapturedRun& run, Va
       }
     }
     if (run.mappings.size() > limits::mappings) {
-      throw Malformed(fmt::format("it lists more than the limit of {} loaded images", limits::mappings));
+      first_damage = fmt::format("it lists more than the limit of {} loaded images", limits::mappings);
+      break;
     }
-    form.add_symbols(number, pid, tables_);
   }
   for (auto& table : tables_) table.second.sort();
+  if (first_damage) throw Malformed(*first_damage);
 }
 
 const SymbolTable* RunImages::table_of(const Image& image, const BundleFiles& files,

@@ -13,7 +13,8 @@ namespace corr::xctrace {
 
 class RunImages {
  public:
-  // Adds the images of every sampled process to the run's mappings. Throws Malformed.
+  // Adds the images of every sampled process to the run's mappings. Throws Malformed, but only after taking
+  // what it can.
   void take_from(Form& form, std::uint32_t number, CapturedRun& run, Values& values);
 
   // Fills Recording::recorded_symbols. A damaged symbol archive costs only its own names.

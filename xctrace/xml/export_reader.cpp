@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -21,9 +22,10 @@ struct ScannedPiece {
   Piece piece;
   std::vector<Element> elements;
   std::optional<ScanProblem> problem;
+  std::exception_ptr failure;  // Of cutting it, which matters only if decoding comes this far.
 
   void scan() {
-    if (piece.kind == Piece::Kind::rows) problem = scan_rows(piece.text, elements);
+    if (!failure && piece.kind == Piece::Kind::rows) problem = scan_rows(piece.text, elements);
   }
 };
 
@@ -76,7 +78,7 @@ class ExportReader::FileReader {
         if (task == 0) {
           if (step >= 2) decode(batches[(step + 1) % 3]);
         } else if (task == 1) {
-          for (ScannedPiece& scanned : batches[step % 3]) splitter.next(scanned.piece);
+          cut(splitter, batches[step % 3]);
         } else {
           batches[(step + 2) % 3][task - 2].scan();
         }
@@ -91,8 +93,20 @@ class ExportReader::FileReader {
   }
 
  private:
+  void cut(Splitter& splitter, std::vector<ScannedPiece>& batch) {
+    for (ScannedPiece& scanned : batch) {
+      try {
+        if (!cutting_failure_) splitter.next(scanned.piece);
+      } catch (const Error&) {
+        cutting_failure_ = std::current_exception();
+      }
+      scanned.failure = cutting_failure_;
+    }
+  }
+
   void decode(std::vector<ScannedPiece>& batch) {
     for (auto scanned = batch.begin(); scanned != batch.end() && !is_finished_; ++scanned) {
+      if (scanned->failure) std::rethrow_exception(scanned->failure);
       Piece& piece = scanned->piece;
       capture_.values.allow_for(piece.text.size());
       switch (piece.kind) {
@@ -236,6 +250,7 @@ class ExportReader::FileReader {
   const InputFile& file_;
   const std::optional<Request>& request_;
   CellReader cells_;
+  std::exception_ptr cutting_failure_;
 
   std::map<std::string, std::vector<Column>> schemas_;
   std::string last_schema_;
