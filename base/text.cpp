@@ -19,9 +19,10 @@ bool has_hex_prefix(std::string_view text) {
   return text.starts_with("0x") || text.starts_with("0X");
 }
 
-std::optional<std::uint64_t> parse_in_base(std::string_view text, int base) {
+template <int Base>
+std::optional<std::uint64_t> parse_in_base(std::string_view text) {
   std::uint64_t value = 0;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), value, Base);
   if (result.ec != std::errc() || result.ptr != text.data() + text.size()) return std::nullopt;
   return value;
 }
@@ -69,11 +70,11 @@ std::string_view file_name_of(std::string_view path) {
 }
 
 std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
-  return has_hex_prefix(text) ? parse_hex(text) : parse_in_base(text, 10);
+  return has_hex_prefix(text) ? parse_hex(text) : parse_in_base<10>(text);
 }
 
 std::optional<std::uint64_t> parse_hex(std::string_view text) {
-  return parse_in_base(text.substr(has_hex_prefix(text) ? 2 : 0), 16);
+  return parse_in_base<16>(text.substr(has_hex_prefix(text) ? 2 : 0));
 }
 
 std::optional<double> parse_decimal(std::string_view text) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/bytes.h"
 
 namespace corr {
@@ -48,6 +50,10 @@ bool is_control(char32_t code) {
          (code >= 0x2066 && code <= 0x2069);
 }
 
+bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+}
+
 // wcwidth would depend on the locale, so this knows only combining accents and the main wide blocks.
 std::size_t columns_of(char32_t code) {
   if (code >= 0x300 && code <= 0x36f) return 0;
@@ -88,6 +94,7 @@ std::string decode_text(std::string_view content) {
     content = converted;
   }
   if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
+  if (content.find('\r') == std::string_view::npos) return std::string(content);
   std::string text;
   text.reserve(content.size());
   for (std::size_t i = 0; i < content.size(); ++i) {
@@ -101,6 +108,7 @@ std::string decode_text(std::string_view content) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   std::string shown;
   shown.reserve(text.size());
   while (!text.empty()) {
@@ -116,6 +124,7 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
   std::size_t width = 0;
   while (!text.empty()) {
     const auto [code, size] = first_character(text);

@@ -1,6 +1,5 @@
 // A bundle inside a zip, read without unpacking it.
 #include <fmt/core.h>
-#include <zip.h>
 
 #include <algorithm>
 #include <map>
@@ -10,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "xctrace/bundle/files.h"
+#include "xctrace/bundle/libzip.h"
 #include "xctrace/limits.h"
 
 namespace corr::xctrace {
@@ -26,7 +26,7 @@ struct ZipInput {
     try {
       return input.answer(data, size, command);
     } catch (const Error&) {
-      zip_error_set(&input.error, ZIP_ER_READ, EIO);
+      libzip().error_set(&input.error, ZIP_ER_READ, EIO);
       return -1;
     }
   }
@@ -40,20 +40,21 @@ struct ZipInput {
         return static_cast<zip_int64_t>(got);
       }
       case ZIP_SOURCE_SEEK: {
-        const zip_int64_t target = zip_source_seek_compute_offset(position, file.size(), data, size, &error);
+        const zip_int64_t target =
+            libzip().source_seek_compute_offset(position, file.size(), data, size, &error);
         if (target < 0) return -1;
         position = static_cast<std::uint64_t>(target);
         return 0;
       }
       case ZIP_SOURCE_STAT: {
         auto& status = *static_cast<zip_stat_t*>(data);
-        zip_stat_init(&status);
+        libzip().stat_init(&status);
         status.size = file.size();
         status.valid = ZIP_STAT_SIZE;
         return sizeof status;
       }
       case ZIP_SOURCE_TELL: return static_cast<zip_int64_t>(position);
-      case ZIP_SOURCE_ERROR: return zip_error_to_data(&error, data, size);
+      case ZIP_SOURCE_ERROR: return libzip().error_to_data(&error, data, size);
       case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_SEEKABLE;
       default: return 0;
     }
@@ -76,13 +77,13 @@ class ZipFiles final : public BundleFiles {
  public:
   explicit ZipFiles(const InputFile& zip) : input_{zip} {
     zip_error_t error;
-    zip_error_init(&error);
-    zip_source_t* source = zip_source_function_create(&ZipInput::answer, &input_, &error);
-    if (source != nullptr) archive_.reset(zip_open_from_source(source, ZIP_RDONLY, &error));
-    const std::string cause = to_lower(zip_error_strerror(&error));
-    zip_error_fini(&error);
+    libzip().error_init(&error);
+    zip_source_t* source = libzip().source_function_create(&ZipInput::answer, &input_, &error);
+    if (source != nullptr) archive_.reset(libzip().open_from_source(source, ZIP_RDONLY, &error));
+    const std::string cause = to_lower(libzip().error_strerror(&error));
+    libzip().error_fini(&error);
     if (!archive_) {
-      zip_source_free(source);
+      libzip().source_free(source);
       throw Error(zip.name(), fmt::format("the zip is cut short or damaged ({})", cause),
                   "Copy or zip it again.");
     }
@@ -132,10 +133,10 @@ class ZipFiles final : public BundleFiles {
   };
 
   void list_entries() {
-    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive_.get(), 0));
+    const auto count = static_cast<zip_uint64_t>(libzip().get_num_entries(archive_.get(), 0));
     for (zip_uint64_t index = 0; index < count; ++index) {
       zip_stat_t status;
-      if (zip_stat_index(archive_.get(), index, 0, &status) != 0 || status.name == nullptr) continue;
+      if (libzip().stat_index(archive_.get(), index, 0, &status) != 0 || status.name == nullptr) continue;
       std::string path = status.name;
       std::ranges::replace(path, '\\', '/');  // Some Windows tools write these.
       if (path.ends_with('/') || is_finder_shadow(path)) continue;
@@ -150,23 +151,23 @@ class ZipFiles final : public BundleFiles {
     };
     const auto close = [&](zip_file_t* file) {
       const std::scoped_lock lock(mutex_);
-      zip_fclose(file);
+      libzip().fclose(file);
     };
     std::unique_ptr<zip_file_t, decltype(close)> file(nullptr, close);
     std::vector<std::uint8_t> buffer(std::size_t{64} << 10);
     const auto read_piece = [&] {
       const std::scoped_lock lock(mutex_);
-      if (!file) file.reset(zip_fopen_index(archive_.get(), entries_.at(top_ + path).index, 0));
-      if (!file) fail(zip_strerror(archive_.get()));
-      const zip_int64_t got = zip_fread(file.get(), buffer.data(), buffer.size());
-      if (got < 0) fail(zip_file_strerror(file.get()));
+      if (!file) file.reset(libzip().fopen_index(archive_.get(), entries_.at(top_ + path).index, 0));
+      if (!file) fail(libzip().strerror(archive_.get()));
+      const zip_int64_t got = libzip().fread(file.get(), buffer.data(), buffer.size());
+      if (got < 0) fail(libzip().file_strerror(file.get()));
       return Bytes(buffer).first(static_cast<std::size_t>(got));
     };
     for (Bytes piece = read_piece(); !piece.empty() && consume(piece);) piece = read_piece();
   }
 
   ZipInput input_;
-  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, &zip_discard};
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, libzip().discard};
   std::map<std::string, Entry> entries_;
   std::string top_;
   mutable std::mutex mutex_;  // A libzip archive serves one thread at a time.
@@ -175,6 +176,9 @@ class ZipFiles final : public BundleFiles {
 }  // namespace
 
 std::unique_ptr<BundleFiles> files_in_zip(const InputFile& zip) {
+  if (const std::string& problem = libzip().problem; !problem.empty())
+    throw Error(zip.name(), "cannot be read without libzip: " + problem,
+                "Install libzip, or unzip it first.");
   auto files = std::make_unique<ZipFiles>(zip);
   if (const auto inner = files->inner_zip()) files = std::make_unique<ZipFiles>(*inner);
   if (!files->enter_bundle()) {
