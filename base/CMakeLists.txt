@@ -1,3 +1,12 @@
 corr_module(base PRIVATE ZLIB::ZLIB PkgConfig::zstd)
 target_link_libraries(corr_base PUBLIC fmt::fmt Threads::Threads)
 target_compile_definitions(corr_base PUBLIC CORR_VERSION="${PROJECT_VERSION}")
+
+option(CORR_ISAL "Inflate with ISA-L where it is installed" ON)
+if(CORR_ISAL)
+  pkg_check_modules(isal QUIET IMPORTED_TARGET GLOBAL libisal>=2.30)
+endif()
+if(CORR_ISAL AND isal_FOUND)
+  target_link_libraries(corr_base PRIVATE PkgConfig::isal)
+  target_compile_definitions(corr_base PRIVATE CORR_HAVE_ISAL=1)
+endif()

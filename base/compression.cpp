@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/isal_inflater.h"
 
 namespace corr {
 namespace {
@@ -116,7 +117,8 @@ std::optional<Compression> compression_of(Bytes start) {
 
 std::unique_ptr<Decompressor> Decompressor::create(Compression compression) {
   if (compression == Compression::zstd) return std::make_unique<ZstdDecompressor>();
-  return std::make_unique<ZlibDecompressor>(compression);
+  std::unique_ptr<Decompressor> fast = compression == Compression::zlib ? create_isal_inflater() : nullptr;
+  return fast ? std::move(fast) : std::make_unique<ZlibDecompressor>(compression);
 }
 
 std::string decompress(Compression compression, Bytes input, std::uint64_t limit) {

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Object/ObjectFile.h>
-#include <llvm/Support/Compression.h>
 
+#include <cstring>
+
+#include "base/compression.h"
 #include "base/error.h"
 
 namespace corr::symbols {
@@ -22,19 +24,20 @@ DebugSection inflate_section(const Section& section, std::uint32_t type, Bytes p
   if (type != llvm::ELF::ELFCOMPRESS_ZLIB && type != llvm::ELF::ELFCOMPRESS_ZSTD)
     throw fail("unknown method");
   if (size / max_section_inflation > packed.size()) throw fail("its size is implausible");
-  const auto method = type == llvm::ELF::ELFCOMPRESS_ZLIB ? llvm::DebugCompressionType::Zlib
-                                                          : llvm::DebugCompressionType::Zstd;
-  if (const char* reason = llvm::compression::getReasonIfUnsupported(llvm::compression::formatFor(method))) {
-    throw fail(reason);
-  }
   DebugSection result{{}, std::make_unique_for_overwrite<std::uint8_t[]>(size)};
-  const llvm::ArrayRef<std::uint8_t> input(packed.data(), packed.size());
-  std::size_t written = size;
-  if (llvm::Error error = method == llvm::DebugCompressionType::Zlib
-                              ? llvm::compression::zlib::decompress(input, result.inflated.get(), written)
-                              : llvm::compression::zstd::decompress(input, result.inflated.get(), written)) {
-    throw fail(llvm::toString(std::move(error)));
+  const auto inflater =
+      Decompressor::create(type == llvm::ELF::ELFCOMPRESS_ZLIB ? Compression::zlib : Compression::zstd);
+  std::size_t written = 0;
+  try {
+    inflater->feed(packed, [&](Bytes piece) {
+      if (piece.size() > size - written) throw Malformed("it is larger than its header says");
+      std::memcpy(result.inflated.get() + written, piece.data(), piece.size());
+      written += piece.size();
+    });
+  } catch (const Malformed& damage) {
+    throw fail(damage.cause());
   }
+  if (!inflater->finished()) throw fail("it is cut short");
   result.bytes = {result.inflated.get(), written};
   return result;
 }
