@@ -80,6 +80,12 @@ class Table {
  public:
   Table(TableSpec table_spec, std::span<const Column> columns);
 
+  // A deque's move may throw, so without this a growing vector of tables would copy all their rows.
+  Table(Table&&) noexcept = default;
+  Table(const Table&) = default;
+  Table& operator=(Table&&) noexcept = default;
+  Table& operator=(const Table&) = default;
+
   // The columns that add_row looks at; a reader may leave the other cells absent.
   std::vector<std::size_t> used_columns() const;
   bool has_stack_column() const;

@@ -74,6 +74,18 @@ std::optional<std::uint64_t> CellDecoder::first_of_list(std::uint64_t id) const 
   return list && list->size() > 0 ? std::optional((*list)[0]) : std::nullopt;
 }
 
+void CellDecoder::prefetch_new_stacks(StoredType type, std::span<const std::uint64_t> values) {
+  if (type != StoredType::raw_stack && type != StoredType::backtrace && type != StoredType::tagged_backtrace)
+    return;
+  const std::vector<Known>& known = known_[value_of(type)];
+  numbers_.clear();
+  for (const std::uint64_t id : values) {
+    if (id < known.size() && known[id].kind == CellKind::broken) numbers_.push_back(id);
+  }
+  // A tagged backtrace names a backtrace, which names its first fragment.
+  lists_.prefetch_chains(numbers_, type == StoredType::tagged_backtrace ? 3 : 2);
+}
+
 Cell CellDecoder::decode_new(StoredType type, std::uint64_t id) {
   Cell cell = missing_value;
   std::size_t ids = lists_.size();

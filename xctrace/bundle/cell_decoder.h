@@ -47,6 +47,9 @@ class CellDecoder {
     if (value < known.size()) __builtin_prefetch(&known[value]);
   }
 
+  // Starts to load the stacks among these values that have not been decoded yet.
+  void prefetch_new_stacks(StoredType type, std::span<const std::uint64_t> values);
+
   // Empty for an id that the run does not hold.
   std::string_view text(std::uint64_t id) const {
     return id < strings_.size() ? strings_[id] : std::string_view();

@@ -47,6 +47,7 @@ class RowBatch {
       stored_[index] = field.value_in(row);
       decoder.prefetch(type, stored_[index]);
     }
+    decoder.prefetch_new_stacks(type, std::span(stored_).first(count));
     for (std::size_t index = 0; index < count; ++index)
       cells_[index * width_ + column] = decoder.decode(type, stored_[index]);
   }

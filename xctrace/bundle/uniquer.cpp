@@ -52,6 +52,22 @@ Uniquer::Uniquer(const BundleFiles& files, const std::string& folder) {
   stored_size_ = files.stored_size(data_path).value_or(0);
 }
 
+// A step at a time for all the ids, so that their cache misses overlap.
+void Uniquer::prefetch_chains(std::span<std::uint64_t> ids, int length) const {
+  for (int step = 0; step < length; ++step) {
+    for (const std::uint64_t id : ids) {
+      if (id < starts_.size()) __builtin_prefetch(&starts_[id]);
+    }
+    for (const std::uint64_t id : ids) {
+      if (id < starts_.size() && starts_[id] < data_.size()) __builtin_prefetch(&data_[starts_[id]]);
+    }
+    for (std::uint64_t& id : ids) {
+      const std::optional<List> list = find(id);
+      id = list && list->size() > 0 ? static_cast<std::uint32_t>((*list)[0]) : UINT64_MAX;
+    }
+  }
+}
+
 std::optional<Uniquer::List> Uniquer::find(std::uint64_t id) const {
   if (id >= starts_.size() || starts_[id] == 0 || starts_[id] >= data_.size()) return std::nullopt;
   ByteCursor cursor(as_bytes(data_).subspan(starts_[id]));

@@ -34,6 +34,10 @@ class Uniquer {
   // Absent if the files do not hold it.
   std::optional<List> find(std::uint64_t id) const;
 
+  // Brings into the cache each id's list, the list that its first item names, and so on for `length` lists.
+  // Overwrites the ids.
+  void prefetch_chains(std::span<std::uint64_t> ids, int length) const;
+
  private:
   std::vector<std::uint64_t> starts_;  // In data_.
   std::string data_;
