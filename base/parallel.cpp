@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -14,6 +15,7 @@ unsigned effective_jobs(unsigned jobs) {
 }
 
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
+  if (count == 1) return work(0);
   std::atomic<std::size_t> next = 0;
   std::mutex failure_mutex;
   std::size_t failed_index = count;
@@ -34,7 +36,11 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   };
   std::vector<std::thread> threads;
   const std::size_t wanted = std::min<std::size_t>(effective_jobs(jobs), count);
-  for (std::size_t i = 1; i < wanted; ++i) threads.emplace_back(take_work);
+  threads.reserve(wanted);
+  try {
+    while (threads.size() + 1 < wanted) threads.emplace_back(take_work);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): at a thread limit, fewer do the work.
+  }
   take_work();
   for (std::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);

@@ -99,6 +99,11 @@ class Collector final : public SampleSink {
     }
   }
 
+  void sample_batch(std::span<const Sample> samples) override {
+    if (!collection_.events.empty()) collection_.events.front().fold.prefetch(samples);
+    for (const Sample& each : samples) sample(each);
+  }
+
   void placed_sample(const Sample& placed, const TracePlacement& placement) override {
     Sample moved = placed;
     if (placement.cause != LocationId::none) moved.location = placement.cause;

@@ -13,18 +13,28 @@ std::size_t Fold::KeyHash::operator()(const CountKey& key) const {
 }
 
 Tally& Fold::look_up(const CountKey& key) {
-  const auto [entry, is_new] = indices_.try_emplace(key, static_cast<std::uint32_t>(counts_.size()));
-  if (is_new) counts_.push_back({.key = key});
+  auto index = static_cast<std::uint32_t>(counts_.size());
+  // Where the location is the whole key, latest_ is the whole index.
+  if (!keeps_location_only_) index = indices_.try_emplace(key, index).first->second;
+  if (index == counts_.size()) counts_.push_back({.key = key});
   const std::size_t location = value_of(key.location);
   if (location >= latest_.size()) latest_.resize(location + 1, unseen);
-  latest_[location] = entry->second;
-  return counts_[entry->second].tally;
+  latest_[location] = index;
+  return counts_[index].tally;
+}
+
+void Fold::prefetch(std::span<const Sample> samples) const {
+  for (const Sample& sample : samples) {
+    const std::size_t location = value_of(sample.location);
+    if (location < latest_.size() && latest_[location] != unseen)
+      __builtin_prefetch(&counts_[latest_[location]].tally.weight);
+  }
 }
 
 std::vector<Count> Fold::take_counts() {
   indices_ = {};
   latest_ = {};
-  std::ranges::sort(counts_, {}, &Count::key);
+  if (!std::ranges::is_sorted(counts_, {}, &Count::key)) std::ranges::sort(counts_, {}, &Count::key);
   return std::exchange(counts_, {});
 }
 

@@ -27,6 +27,9 @@ class Fold {
     return look_up(key_of(sample));
   }
 
+  // Starts to load the tallies that these samples are likely to add to.
+  void prefetch(std::span<const Sample> samples) const;
+
   // Each key once, in key order.
   std::vector<Count> take_counts();
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <tuple>
-#include <unordered_map>
 
 #include "base/hash.h"
 
@@ -46,7 +45,7 @@ class RowKeys {
 
   const Profile& profile_;
   GroupBy by_;
-  std::unordered_map<std::string_view, std::uint64_t> numbers_;
+  tsl::robin_map<std::string_view, std::uint64_t> numbers_;
   LocationId last_location_ = LocationId::none;
   RowKey last_key_;
 };

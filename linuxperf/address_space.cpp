@@ -7,6 +7,7 @@
 namespace corr::linuxperf {
 
 void AddressSpace::seal() {
+  if (mappings_.size() <= most_without_tree) return;
   for (const Mapping& mapping : mappings_)
     boundaries_.insert(boundaries_.end(), {mapping.start, mapping.end});
   std::ranges::sort(boundaries_);
@@ -37,6 +38,14 @@ void AddressSpace::seal() {
 
 AddressSpace::Neighbours AddressSpace::find(RuntimeAddress address, Moment moment) const {
   Neighbours found;
+  if (mappings_.size() <= most_without_tree) {
+    for (const Mapping& mapping : mappings_) {
+      if (address < mapping.start || address >= mapping.end) continue;
+      if (mapping.since > moment) return {found.current, &mapping};
+      found.current = &mapping;
+    }
+    return found;
+  }
   const auto after =
       static_cast<std::size_t>(std::ranges::upper_bound(boundaries_, address) - boundaries_.begin());
   if (after == 0) return found;

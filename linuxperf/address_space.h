@@ -41,6 +41,9 @@ class AddressSpace {
   Neighbours find(RuntimeAddress address, Moment moment) const;
 
  private:
+  // A short-lived process has a handful, and looking at each is quicker than building the tree.
+  static constexpr std::size_t most_without_tree = 16;
+
   std::vector<Mapping> mappings_;
   // A segment tree over the stretches between boundaries. Node i lists the mappings that cover all of it, in
   // order, at members_[first_member_[i]] onwards.

@@ -70,6 +70,10 @@ class AttrTable {
 
   [[gnu::always_inline]] const Counter& counter_of_sample(Bytes body, std::endian order) const {
     if (id_end_in_sample_ == 0 && !attrs_.empty()) return first_;
+    if (id_end_in_sample_ != 0 && body.size() >= id_end_in_sample_) {
+      if (const Counter* counter = find(ByteCursor(body, order).seek(id_end_in_sample_ - 8).u64()))
+        return *counter;
+    }
     return counter_of({RecordType::sample, 0, body}, order);
   }
 

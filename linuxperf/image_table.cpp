@@ -89,8 +89,12 @@ MapRecord ImageTable::read_kernel_symbol(ByteCursor body) {
 }
 
 ImageId ImageTable::intern(Image image) {
-  const auto [entry, is_new] = ids_.try_emplace({image.path, image.build_id, image.inode, image.pid});
-  if (is_new) return entry->second = images_.add(std::move(image));
+  const auto key = std::tie(image.inode, image.pid, image.build_id, image.path);
+  const auto entry = ids_.find(key);
+  if (entry == ids_.end()) {
+    ImageId& id = ids_[key];
+    return id = images_.add(std::move(image));
+  }
   Image& known = images_[entry->second];
   known.mapped_end = std::max(known.mapped_end, image.mapped_end);
   if (!known.inode_generation) known.inode_generation = image.inode_generation;

@@ -34,9 +34,10 @@ class ImageTable {
 
   IdVector<ImageId, Image>& images_;
   ImageId kernel_;
-  std::map<std::tuple<std::string, std::string, std::optional<std::uint64_t>, std::optional<std::uint32_t>>,
-           ImageId>
-      ids_;
+  // Inode, pid, build id and path: the quickest to compare come first.
+  using Key =
+      std::tuple<std::optional<std::uint64_t>, std::optional<std::uint32_t>, std::string, std::string>;
+  std::map<Key, ImageId, std::less<>> ids_;
 };
 
 }  // namespace corr::linuxperf

@@ -1,6 +1,7 @@
 #include "linuxperf/locator.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace corr::linuxperf {
 namespace {
@@ -10,6 +11,13 @@ Location location_in(const Mapping* mapping, RuntimeAddress address) {
 }
 
 }  // namespace
+
+void Locator::start_read(std::uint64_t samples, bool keeps_addresses) {
+  const unsigned bits = std::clamp<unsigned>(std::bit_width(samples), 8, 14);
+  recent_locations_.assign(std::size_t{1} << bits, {});
+  recent_location_shift_ = 64 - bits;
+  keeps_addresses_ = keeps_addresses;
+}
 
 Location Locator::peek(ProcessId process, RuntimeAddress address, Moment moment) const {
   return location_in(history_.mapping_at(process, address, moment).value, address);
@@ -26,7 +34,8 @@ Lasting<Locator::Task> Locator::look_up_task(std::uint32_t pid, std::uint32_t ti
 Locator::RecentLocation Locator::look_up_location(ProcessId process, RuntimeAddress address, Moment moment) {
   const Lasting<const Mapping*> mapping = history_.mapping_at(process, address, moment);
   const Location location = location_in(mapping.value, address);
-  const auto [entry, is_new] = location_ids_.try_emplace(location);
+  const auto [entry, is_new] =
+      location_ids_.try_emplace(keeps_addresses_ ? location : Location{{}, location.offset, location.image});
   if (is_new) entry.value() = recording_.locations.add(location);
   return {address, mapping.from, mapping.until, process, entry->second};
 }

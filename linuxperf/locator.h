@@ -17,7 +17,13 @@ class Locator {
     ProcessId process = ProcessId::none;
   };
 
-  Locator(ProcessHistory& history, Recording& recording) : history_(history), recording_(recording) {}
+  Locator(ProcessHistory& history, Recording& recording) : history_(history), recording_(recording) {
+    start_read(0, true);
+  }
+
+  // Call before each read. Without `keeps_addresses`, the first location met stands for an instruction in
+  // every process.
+  void start_read(std::uint64_t samples, bool keeps_addresses);
 
   Task task_of(std::uint32_t pid, std::uint32_t tid, Moment moment) {
     RecentTask& recent = recent_tasks_[tid % recent_tasks_.size()];
@@ -27,12 +33,14 @@ class Locator {
     return recent.task.value;
   }
 
+  // Starts to load what `locate` will look at.
+  void prefetch(ProcessId process, CpuMode mode, RuntimeAddress address) {
+    __builtin_prefetch(&recent_location(space_of(process, mode), address));
+  }
+
   LocationId locate(ProcessId process, CpuMode mode, RuntimeAddress address, Moment moment) {
-    if (mode != CpuMode::user && mode != CpuMode::unknown) {
-      process = mode == CpuMode::kernel ? ProcessId::kernel : ProcessId::none;
-    }
-    const std::uint64_t hash = (value_of(address) + value_of(process) * 0x10001ULL) * 0x9e3779b97f4a7c15;
-    RecentLocation& recent = recent_locations_[hash >> (64 - recent_location_bits)];
+    process = space_of(process, mode);
+    RecentLocation& recent = recent_location(process, address);
     if (recent.address != address || recent.process != process || moment < recent.from ||
         moment >= recent.until) {
       recent = look_up_location(process, address, moment);
@@ -44,15 +52,13 @@ class Locator {
   Location peek(ProcessId process, RuntimeAddress address, Moment moment) const;
 
  private:
-  static constexpr unsigned recent_location_bits = 14;
-
   struct RecentTask {
     std::uint32_t pid = 0;
     std::uint32_t tid = 0;
     Lasting<Task> task{.until = 0};
   };
 
-  struct RecentLocation {
+  struct alignas(32) RecentLocation {
     RuntimeAddress address{};
     Moment from = 0;
     Moment until = 0;
@@ -62,9 +68,19 @@ class Locator {
 
   struct LocationHash {
     std::size_t operator()(const Location& location) const {
-      return mix(value_of(location.address), value_of(location.image));
+      return mix(value_of(location.address) * 3 + value_of(location.offset), value_of(location.image));
     }
   };
+
+  static ProcessId space_of(ProcessId process, CpuMode mode) {
+    if (mode == CpuMode::user || mode == CpuMode::unknown) return process;
+    return mode == CpuMode::kernel ? ProcessId::kernel : ProcessId::none;
+  }
+
+  RecentLocation& recent_location(ProcessId process, RuntimeAddress address) {
+    const std::uint64_t hash = (value_of(address) + value_of(process) * 0x10001ULL) * 0x9e3779b97f4a7c15;
+    return recent_locations_[hash >> recent_location_shift_];
+  }
 
   Lasting<Task> look_up_task(std::uint32_t pid, std::uint32_t tid, Moment moment);
   RecentLocation look_up_location(ProcessId process, RuntimeAddress address, Moment moment);
@@ -72,7 +88,9 @@ class Locator {
   ProcessHistory& history_;
   Recording& recording_;
   std::array<RecentTask, 256> recent_tasks_;
-  std::vector<RecentLocation> recent_locations_ = std::vector<RecentLocation>(1U << recent_location_bits);
+  std::vector<RecentLocation> recent_locations_;
+  unsigned recent_location_shift_ = 0;
+  bool keeps_addresses_ = true;
   tsl::robin_map<Location, LocationId, LocationHash> location_ids_;
 };
 

@@ -20,8 +20,12 @@ constexpr auto start_of_life = [](const auto& life) { return life.since; };
 
 ProcessHistory::ProcessHistory(std::vector<ProcessChange> changes, const Mapping& kernel) : kernel_(kernel) {
   processes_.add({});
-  std::ranges::stable_sort(changes, {}, &ProcessChange::moment);
-  for (const ProcessChange& change : changes) {
+  std::vector<std::pair<Moment, std::size_t>> order;
+  order.reserve(changes.size());
+  for (const ProcessChange& change : changes) order.emplace_back(change.moment, order.size());
+  std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first; });
+  for (const auto& entry : order) {
+    const ProcessChange& change = changes[entry.second];
     std::visit([&](const auto& record) { apply(record, change.moment); }, change.what);
   }
   for (Process& process : processes_) process.space.seal();

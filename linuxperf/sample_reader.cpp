@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "linuxperf/call_stacks.h"
+#include "linuxperf/hot_images.h"
 
 namespace corr::linuxperf {
 namespace {
@@ -21,6 +22,7 @@ class SampleReader {
         sink_(sink),
         decoder_(container_.attrs, container_.order),
         stacks_(locator, recording, container_.order, request.binaries),
+        hot_images_(recording, request.binaries),
         wanted_(recording.events.size()) {
     for (const EventId event : request.events) wanted_.at(value_of(event)) = 1;
   }
@@ -39,9 +41,30 @@ class SampleReader {
     deliver_sample(record, number);
   }
 
+  // Locating a batch at a time lets its cache misses overlap.
+  void flush() {
+    const std::span<Sample> samples = std::span(batch_).first(std::exchange(batch_size_, 0));
+    for (std::size_t index = 0; index < samples.size(); ++index) {
+      const Pc& pc = pcs_[index];
+      if (!pc.is_known) continue;
+      samples[index].location = locator_.locate(pc.process, pc.mode, pc.address, pc.moment);
+      hot_images_.observe(samples[index].location);
+    }
+    sink_.sample_batch(samples);
+  }
+
   std::uint64_t damaged_stacks() const { return damaged_stacks_; }
 
  private:
+  // A sample's PC before it is located.
+  struct Pc {
+    RuntimeAddress address{};
+    Moment moment = 0;
+    ProcessId process{};
+    CpuMode mode{};
+    bool is_known = false;
+  };
+
   Moment moment_of(const RecordContext& context, std::uint64_t number) const {
     return contents_.is_timed ? context.time : number;
   }
@@ -52,28 +75,33 @@ class SampleReader {
     if (request_.discontinuities && marks_context_switch(decoder_.attr())) {
       deliver_discontinuity(Discontinuity::Kind::context_switch, head.context, moment);
     }
-    Sample sample{.time = head.context.time, .core = core_id_of(head.context.cpu)};
+    std::optional<StackId> stack;  // The members of a read group share it.
     for (const Hit& hit : decoder_.hits()) {
       if (wanted_[hit.attr] == 0) continue;
-      // The members of a read group share one place.
-      if (sample.event == EventId::none) place(sample, record.cpu_mode(), moment);
-      sample.event = static_cast<EventId>(hit.attr);
-      sample.weight = hit.weight;
-      sink_.sample(sample);
+      const Locator::Task task = locator_.task_of(head.context.pid, head.context.tid, moment);
+      Pc& pc = pcs_[batch_size_];
+      pc = {RuntimeAddress{head.ip}, moment, task.process, record.cpu_mode(),
+            decoder_.attr().samples(field::ip)};
+      locator_.prefetch(pc.process, pc.mode, pc.address);
+      if (request_.stacks && pc.is_known && !stack) stack = callers_of(pc);
+      batch_[batch_size_] = {.time = head.context.time,
+                             .weight = hit.weight,
+                             .stack = stack.value_or(StackId::none),
+                             .thread = task.thread,
+                             .event = static_cast<EventId>(hit.attr),
+                             .core = core_id_of(head.context.cpu)};
+      if (++batch_size_ == batch_.size()) flush();
     }
   }
 
-  void place(Sample& sample, CpuMode mode, Moment moment) {
-    const SampleHead& head = decoder_.head();
-    const Locator::Task task = locator_.task_of(head.context.pid, head.context.tid, moment);
-    sample.thread = task.thread;
-    if (!decoder_.attr().samples(field::ip)) return;
-    sample.location = locator_.locate(task.process, mode, RuntimeAddress{head.ip}, moment);
-    if (!request_.stacks) return;
+  StackId callers_of(const Pc& pc) {
+    // So that locations are numbered in the order in which the file names them.
+    locator_.locate(pc.process, pc.mode, pc.address, pc.moment);
     try {
-      sample.stack = stacks_.callers_of(decoder_, mode, task.process, moment);
+      return stacks_.callers_of(decoder_, pc.mode, pc.process, pc.moment);
     } catch (const Malformed&) {
       ++damaged_stacks_;
+      return StackId::none;
     }
   }
 
@@ -98,6 +126,7 @@ class SampleReader {
 
   void deliver_discontinuity(Discontinuity::Kind kind, const RecordContext& context, Moment moment) {
     if (context.time == no_time) return;
+    flush();
     sink_.discontinuity({kind, context.time, locator_.task_of(context.pid, context.tid, moment).thread,
                          core_id_of(context.cpu)});
   }
@@ -109,7 +138,11 @@ class SampleReader {
   SampleSink& sink_;
   SampleDecoder decoder_;
   CallStacks stacks_;
+  HotImages hot_images_;
   std::vector<char> wanted_;
+  std::array<Sample, samples_per_batch> batch_;
+  std::array<Pc, samples_per_batch> pcs_;
+  std::size_t batch_size_ = 0;
   std::uint64_t damaged_stacks_ = 0;
 };
 
@@ -117,10 +150,14 @@ class SampleReader {
 
 std::uint64_t read_samples(const Contents& contents, Locator& locator, Recording& recording,
                            const ReadRequest& request, const Progress& progress, SampleSink& sink) {
+  std::uint64_t samples = 0;
+  for (const EventId event : request.events) samples += recording.events[event].samples;
+  locator.start_read(samples, request.addresses);
   SampleReader reader(contents, locator, recording, request, sink);
   for_each_record(
       contents.container, "Counting", progress,
       [&](const Record& record, std::uint64_t number, const RecordStream&) { reader.visit(record, number); });
+  reader.flush();
   return reader.damaged_stacks();
 }
 

@@ -49,6 +49,9 @@ class Binaries {
 
   // An address inside each caller's call instruction, innermost first, as far as the dump reaches.
   virtual std::vector<RuntimeAddress> unwind(const StackDump& dump, const Locator& locate) = 0;
+
+  // A hint that samples fall in this image, and whether many do. It changes no result.
+  virtual void expect(ImageId /*image*/, bool /*is_hot*/) {}
 };
 
 }  // namespace corr

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/progress.h"
@@ -44,6 +45,9 @@ struct ReadRequest {
   bool addresses = true;
 };
 
+// Enough to keep the memory system busy, and few enough to stay in the level 1 cache.
+inline constexpr std::size_t samples_per_batch = 64;
+
 // Called on one thread, in an order that is repeatable but not by time. Each thread's trace events do arrive
 // in execution order. Ids are valid in Source::recording() when they arrive.
 class SampleSink {
@@ -54,6 +58,11 @@ class SampleSink {
   virtual void placed_sample(const Sample& placed, const TracePlacement& /*placement*/) { sample(placed); }
   virtual void discontinuity(const Discontinuity& /*discontinuity*/) {}
   virtual void trace_event(const TraceEvent& /*event*/) {}
+
+  // Several at once, so that a sink may overlap its cache misses.
+  virtual void sample_batch(std::span<const Sample> samples) {
+    for (const Sample& each : samples) sample(each);
+  }
 };
 
 class Source {

@@ -18,13 +18,18 @@ Profile profile_of(OpenedInput input, const ProfileRequest& request) {
   const CountRequest counting = count_request_for(input, request);
   if (input.snapshot) return select_from_snapshot(std::move(*input.snapshot), choices, counting);
 
+  const SymbolRequest symbols{request.detail, request.code, request.shown};
+  // The reader cannot tell which of the images that it meets a filter will leave out.
+  const Filter& filter = request.filter;
+  const bool is_filtered =
+      !filter.images.empty() || !filter.pids.empty() || !filter.tids.empty() || !filter.processes.empty();
+  if (const auto plan = plan_for(symbols); plan && !is_filtered) input.symbolizer->plan(*plan);
   input.symbolizer->place_raw_addresses();
   std::vector<EventCounts> events = count_events(*input.source, choices, counting);
   // A reader that streams has met its addresses only now.
   input.symbolizer->place_raw_addresses();
   if (request.input.strict) refuse_damage(recording);
-  Profile profile = symbolise(recording, std::move(events), *input.symbolizer,
-                              {request.detail, request.code, request.shown});
+  Profile profile = symbolise(recording, std::move(events), *input.symbolizer, symbols);
   profile.time_slot = request.dimensions.time_slot;
   return profile;
 }
@@ -43,19 +48,19 @@ void put_named_events_first(Profile& profile, const std::vector<std::string>& na
   });
 }
 
-void require_samples(const Profile& profile) {
+}  // namespace
+
+void require_samples(const Profile& profile, std::span<const EventCounts> events) {
   const auto has_some = [](const EventCounts& event) {
     return event.totals.samples + event.totals.weight > 0;
   };
-  if (std::ranges::any_of(profile.events, has_some)) return;
-  const bool is_traced = !profile.events.empty() && profile.events.front().kind == EventKind::traced;
+  if (std::ranges::any_of(events, has_some)) return;
+  const bool is_traced = !events.empty() && events.front().kind == EventKind::traced;
   throw Error(profile.recording.name,
               is_traced ? "no traced instruction is selected" : "no sample is selected",
               "`corr info` lists the processes, images and duration; --all-processes widens the selection." +
                   remarks_of(profile.recording));
 }
-
-}  // namespace
 
 CountRequest count_request_for(OpenedInput& input, const ProfileRequest& request) {
   CountRequest counting{.filter = request.filter,
@@ -78,13 +83,15 @@ Profile load_profile(std::vector<OpenedInput> inputs, const ProfileRequest& requ
   Nanoseconds longest = 0;
   for (const Recording* recording : recordings) longest = std::max(longest, recording->facts.duration);
   ProfileRequest settled = request;
-  if (settled.events.empty() && !settled.all_events) settled.events.emplace_back();
+  const auto has_data = [](const Recording* recording) {
+    return std::ranges::any_of(recording->events, &Event::has_data);
+  };
+  // With no data at all, asking for the default event gives the error.
+  if (settled.events.empty() && (!settled.all_events || std::ranges::none_of(recordings, has_data)))
+    settled.events.emplace_back();
   settled.events = settle_event_names(recordings, settled.events);
-  // Throws for recordings with no samples at all.
-  if (settled.events.empty()) settle_event_names(recordings, {""});
   if (request.time_slots != 0) settled.dimensions.time_slot = longest / request.time_slots + 1;
-  // The heaviest rows of a sum need not be the heaviest of any part.
-  if (inputs.size() > 1) settled.shown.reset();
+  if (settled.shown) settled.shown->is_part = inputs.size() > 1;
 
   std::optional<Profile> sum;
   for (OpenedInput& input : inputs) {
@@ -97,7 +104,7 @@ Profile load_profile(std::vector<OpenedInput> inputs, const ProfileRequest& requ
     }
   }
   put_named_events_first(*sum, settled.events);
-  require_samples(*sum);
+  require_samples(*sum, sum->events);
   return std::move(*sum);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ struct ProfileRequest {
 // and when no sample is selected.
 Profile load_profile(const std::vector<std::string>& paths, const ProfileRequest& request);
 Profile load_profile(std::vector<OpenedInput> inputs, const ProfileRequest& request);
+
+// Throws Error unless one of these events of the profile has a sample.
+void require_samples(const Profile& profile, std::span<const EventCounts> events);
 
 // For work on the samples of `input`, which must outlive the result.
 CountRequest count_request_for(OpenedInput& input, const ProfileRequest& request);

@@ -11,6 +11,12 @@ namespace {
 constexpr std::uint32_t source_context_lines = 3;
 // Lines of one function that lie further apart than this are not shown as one stretch.
 constexpr std::uint32_t longest_source_gap = 40;
+// A row among a sum's heaviest is all but sure to be among this many of some part's.
+constexpr std::size_t rows_with_text_in_a_part = 4 * rows_with_text;
+
+bool shows_no_code(GroupBy by) {
+  return by == GroupBy::image || by == GroupBy::thread || by == GroupBy::core;
+}
 
 std::vector<LocationId> locations_in_use(const Recording& recording, const std::vector<EventCounts>& events) {
   std::vector<char> is_used(recording.locations.size());
@@ -44,18 +50,23 @@ class ProfileBuilder {
   void resolve_all(SymbolDetail detail) { resolve(locations_in_use(recording_, profile_.events), detail); }
 
   void resolve_shown(const ShownRows& shown, SymbolDetail detail) {
-    if (shown.by == GroupBy::image || shown.by == GroupBy::thread || shown.by == GroupBy::core) return;
+    if (shown.is_part) resolve_all(detail);
+    if (shows_no_code(shown.by)) return;
     if (shown.by == GroupBy::function) {
+      if (shown.is_part) return;
       resolve_all(SymbolDetail::functions);
       if (detail == SymbolDetail::lines) add_files(hottest_of(profile_.events.front(), shown.by, shown.top));
       return;
     }
-    if (shown.by == GroupBy::line) resolve_all(SymbolDetail::lines);
-    std::vector<LocationId> rows = hottest_of(profile_.events.front(), shown.by, shown.top);
-    if (shown.by != GroupBy::line) resolve(rows, detail);
-    rows.resize(std::min(rows.size(), rows_with_text));
+    if (shown.by == GroupBy::line && !shown.is_part) resolve_all(SymbolDetail::lines);
+    std::vector<LocationId> rows =
+        hottest_of(profile_.events.front(), shown.by, shown.is_part ? rows_with_text_in_a_part : shown.top);
+    if (!shown.is_part) {
+      if (shown.by != GroupBy::line) resolve(rows, detail);
+      rows.resize(std::min(rows.size(), rows_with_text));
+    }
     for (const LocationId row : rows) {
-      if (shown.by != GroupBy::line) add_listing(row);
+      if (shown.by != GroupBy::line) add_instruction(row);
       const SourcePosition* position = profile_.position_of(row);
       if (position != nullptr && position->line != 0) {
         symbolizer_.read_source(position->file, position->line, position->line, profile_.source_text);
@@ -78,6 +89,7 @@ class ProfileBuilder {
   }
 
   Profile finish() && {
+    std::ranges::move(lone_instructions_, std::back_inserter(profile_.listings));
     profile_.recording = std::move(recording_);
     return std::move(profile_);
   }
@@ -144,6 +156,16 @@ class ProfileBuilder {
     return hottest;
   }
 
+  // As a listing of its own, which finish() puts after those of whole functions.
+  void add_instruction(LocationId location) {
+    if (!profile_.symbols[location].image_offset) return;
+    if (std::optional<Instruction> instruction = symbolizer_.instruction_at(location)) {
+      lone_instructions_.push_back({recording_.locations[location].image,
+                                    std::string(profile_.function_of(location)),
+                                    {std::move(*instruction)}});
+    }
+  }
+
   void add_listing(LocationId location) {
     const ImageId image = recording_.locations[location].image;
     const std::optional<std::uint64_t> offset = profile_.symbols[location].image_offset;
@@ -184,11 +206,20 @@ class ProfileBuilder {
   Recording& recording_;
   Symbolizer& symbolizer_;
   Profile profile_;
+  std::vector<Listing> lone_instructions_;
   std::map<std::pair<ImageId, std::uint64_t>, std::uint64_t> listed_ends_;  // By the listing's start.
   std::map<std::string, std::set<std::uint32_t>> wanted_lines_;
 };
 
 }  // namespace
+
+std::optional<SymbolPlan> plan_for(const SymbolRequest& request) {
+  const std::optional<ShownRows>& shown = request.shown;
+  if (!shown || shown->is_part) return SymbolPlan{request.detail};
+  if (shows_no_code(shown->by)) return std::nullopt;
+  if (shown->by == GroupBy::function) return SymbolPlan{SymbolDetail::functions};
+  return SymbolPlan{request.detail, shown->by == GroupBy::line || shown->top == 0};
+}
 
 FunctionNumbering function_numbering(const Recording& recording, Symbolizer& symbolizer) {
   return [&recording, &symbolizer](std::span<const LocationId> locations) {

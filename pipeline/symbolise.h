@@ -20,6 +20,9 @@ struct CodeRequest {
 struct ShownRows {
   GroupBy by = GroupBy::pc;
   std::size_t top = 0;  // 0 is all.
+  // The profile is one part of a sum, whose heaviest rows need not be this part's, so every location is
+  // resolved.
+  bool is_part = false;
 };
 
 struct SymbolRequest {
@@ -27,6 +30,9 @@ struct SymbolRequest {
   CodeRequest code;
   std::optional<ShownRows> shown;  // Absent: every location that a count uses gets `detail`.
 };
+
+// What `symbolise` will ask of the symbolizer; absent if nothing.
+std::optional<SymbolPlan> plan_for(const SymbolRequest& request);
 
 // In both, `recording` is the one that `symbolizer` was made for.
 FunctionNumbering function_numbering(const Recording& recording, Symbolizer& symbolizer);

@@ -166,9 +166,15 @@ CallFrames::CallFrames(const Section& section)
       const bool is_wide = short_size == UINT32_MAX;
       const std::uint64_t size = is_wide ? cursor.u64() : short_size;
       const std::uint64_t body_offset = cursor.position();
-      if (size > 0) read_entry(cursor.take(size), entry_offset, body_offset, is_wide && !is_eh_frame_);
+      const Bytes body = cursor.take(size);
+      try {
+        if (size > 0) read_entry(body, entry_offset, body_offset, is_wide && !is_eh_frame_);
+      } catch (const Malformed&) {
+        is_damaged_ = true;
+      }
     }
-  } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): the entries before the damage still serve.
+  } catch (const Malformed&) {
+    is_damaged_ = true;
   }
   std::ranges::sort(functions_, {}, [](const Function& function) { return function.range.start; });
 }

@@ -46,6 +46,9 @@ class CallFrames {
   std::optional<FrameRules> rules_at(LinkAddress address) const;
   std::optional<AddressRange> function_around(LinkAddress address) const;
 
+  // Some entries could not be read. The others still serve.
+  bool is_damaged() const { return is_damaged_; }
+
   // What a group of functions shares: a CIE.
   struct Common {
     std::uint64_t code_alignment = 1;
@@ -69,6 +72,7 @@ class CallFrames {
 
   LinkAddress address_;
   bool is_eh_frame_;
+  bool is_damaged_ = false;
   std::map<std::uint64_t, Common> commons_;
   std::vector<Function> functions_;
 };

@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "symbols/dwarf_context.h"
 #include "symbols/dwarf_unit.h"
+#include "symbols/unit_ranges.h"
 
 namespace corr::symbols {
 namespace {
@@ -23,6 +24,7 @@ class DwarfInfo final : public DebugInfo {
   DwarfInfo(Object object, const std::string& package) : object_(std::move(object)) {
     context_ = open_dwarf(*object_, package,
                           [this](llvm::Error error) { note_problem(llvm::toString(std::move(error))); });
+    if (!object_->is_relocatable) listed_units_.emplace(*context_);
     if (object_->is_relocatable && object_->section(".text") != nullptr) {
       module_section_ = static_cast<std::uint64_t>(object_->section(".text") - object_->sections.data());
     }
@@ -91,7 +93,9 @@ class DwarfInfo final : public DebugInfo {
 
   DwarfUnit* unit_at(LinkAddress address) {
     if (!object_->is_relocatable) {
-      const std::uint64_t offset = context_->getDebugAranges()->findAddress(value_of(address));
+      const std::optional<std::uint64_t> listed = listed_units_->unit_at(address);
+      const std::uint64_t offset =
+          listed ? *listed : context_->getDebugAranges()->findAddress(value_of(address));
       llvm::DWARFUnit* unit = context_->getCompileUnitForOffset(offset);
       if (unit == nullptr && (offset != UINT64_MAX || context_->getNumCompileUnits() == 0)) {
         note_problem("its debug information is damaged");
@@ -111,6 +115,7 @@ class DwarfInfo final : public DebugInfo {
   std::mutex problem_mutex_;
   std::string problem_;
   std::unique_ptr<llvm::DWARFContext> context_;
+  std::optional<UnitRanges> listed_units_;
   std::optional<std::uint64_t> module_section_;
   mutable DwarfNames names_;
   std::map<std::uint64_t, std::unique_ptr<DwarfUnit>> units_;  // By offset; null once discarded.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <map>
 #include <memory>
 
 #include "base/error.h"
@@ -125,12 +124,21 @@ void SwiftNames::add(std::span<SourcePosition> frames) {
 }
 
 bool SwiftNames::demangle_all() {
-  if (names_.empty()) return true;
-  std::map<std::string, std::string_view> readable;
-  ProcessOptions options;
-  for (const std::string* name : names_) readable[*name];
-  for (const auto& entry : readable) options.input += entry.first + '\n';
+  const std::vector<std::string*> names = std::exchange(names_, {});
+  std::set<std::string> unseen;
+  for (const std::string* name : names) {
+    if (!readable_.contains(*name)) unseen.insert(*name);
+  }
+  if (!unseen.empty() && !has_failed_) has_failed_ = !ask_tool(unseen);
+  for (std::string* name : names) {
+    if (const auto known = readable_.find(*name); known != readable_.end()) *name = known->second;
+  }
+  return unseen.empty() || !has_failed_;
+}
 
+bool SwiftNames::ask_tool(const std::set<std::string>& names) {
+  ProcessOptions options;
+  for (const std::string& name : names) options.input += name + '\n';
   ProcessResult result;
   try {
     result = run_process({"swift", "demangle", "--simplified"}, options);
@@ -138,10 +146,9 @@ bool SwiftNames::demangle_all() {
     return false;
   }
   const std::vector<std::string_view> lines = split(result.output, '\n');
-  if (!result.succeeded() || lines.size() != readable.size() + 1) return false;
+  if (!result.succeeded() || lines.size() != names.size() + 1) return false;
   auto line = lines.begin();
-  for (auto& entry : readable) entry.second = *line++;
-  for (std::string* name : names_) *name = readable[*name];
+  for (const std::string& name : names) readable_[name] = *line++;
   return true;
 }
 

@@ -76,13 +76,16 @@ class Decoder {
     printer_->setPrintBranchImmAsAddress(true);
   }
 
+  std::size_t size_of_first(Bytes code) const {
+    llvm::MCInst decoded;
+    return read(code, 0, decoded).value_or(smallest_step(code));
+  }
+
   Instruction decode(Bytes code, std::uint64_t offset) const {
     llvm::MCInst decoded;
-    std::uint64_t size = 0;
-    if (disassembler_->getInstruction(decoded, size, {code.data(), code.size()}, offset, llvm::nulls()) ==
-            llvm::MCDisassembler::Fail ||
-        size == 0) {
-      size = std::min<std::size_t>(code.size(), context_.getTargetTriple().isAArch64() ? 4 : 1);
+    const std::optional<std::uint64_t> valid_size = read(code, offset, decoded);
+    const std::uint64_t size = valid_size.value_or(smallest_step(code));
+    if (!valid_size) {
       return {offset, static_cast<std::uint8_t>(size),
               fmt::format("(bad: {})", hex_digits(code.first(size)))};
     }
@@ -109,6 +112,18 @@ class Decoder {
   }
 
  private:
+  // The instruction's size; absent if the bytes are not one.
+  std::optional<std::uint64_t> read(Bytes code, std::uint64_t offset, llvm::MCInst& decoded) const {
+    std::uint64_t size = 0;
+    const auto status =
+        disassembler_->getInstruction(decoded, size, {code.data(), code.size()}, offset, llvm::nulls());
+    return status == llvm::MCDisassembler::Fail || size == 0 ? std::nullopt : std::optional(size);
+  }
+
+  std::size_t smallest_step(Bytes code) const {
+    return std::min<std::size_t>(code.size(), context_.getTargetTriple().isAArch64() ? 4 : 1);
+  }
+
   // LLVM describes x86's string instructions only in the forms that its compiler emits.
   static void mark_string_operation(Instruction& instruction) {
     const auto has = [&](const char* part) { return instruction.text.find(part) != std::string::npos; };
@@ -161,6 +176,21 @@ std::vector<Instruction> decode_instructions(Architecture architecture, Bytes co
     instructions.push_back(std::move(next));
   }
   return instructions;
+}
+
+std::optional<Instruction> decode_instruction_holding(Architecture architecture, Bytes code,
+                                                      std::uint64_t image_offset, std::size_t position) {
+  // Far enough on each side to take in any prefixes.
+  constexpr std::size_t margin = 32;
+  const Decoder* decoder = decoder_for(architecture);
+  if (decoder == nullptr || position >= code.size()) return std::nullopt;
+  std::size_t start = 0;
+  while (start + margin < position) start += decoder->size_of_first(code.subspan(start));
+  const Bytes near = code.subspan(start, std::min(code.size(), position + margin) - start);
+  for (Instruction& instruction : decode_instructions(architecture, near, image_offset + start)) {
+    if (instruction.image_offset + instruction.size > image_offset + position) return std::move(instruction);
+  }
+  return std::nullopt;
 }
 
 }  // namespace corr::symbols

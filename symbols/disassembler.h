@@ -1,6 +1,7 @@
 // Machine code as text, with what each instruction does to memory and control flow.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/bytes.h"
@@ -13,5 +14,9 @@ namespace corr::symbols {
 // nothing for an architecture other than x86, x86-64 and arm64.
 std::vector<Instruction> decode_instructions(Architecture architecture, Bytes code,
                                              std::uint64_t image_offset);
+
+// The one of those that holds the byte at `position` in `code`. It costs far less than listing them.
+std::optional<Instruction> decode_instruction_holding(Architecture architecture, Bytes code,
+                                                      std::uint64_t image_offset, std::size_t position);
 
 }  // namespace corr::symbols

@@ -9,14 +9,12 @@
 #include "symbols/demangle.h"
 #include "symbols/files.h"
 #include "symbols/object_formats.h"
+#include "symbols/unit_ranges.h"
 
 namespace corr::symbols {
 namespace {
 
 namespace dwarf = llvm::dwarf;
-
-// Linkers leave discarded functions at 0, or at 1 where 0 would end a list.
-constexpr std::uint64_t last_tombstone = 1;
 
 // A .dwo file is also sought beside the binary, for a build that has moved.
 llvm::DWARFUnit& unit_with_entries(llvm::DWARFUnit& unit) {
@@ -93,7 +91,7 @@ DwarfUnit::DwarfUnit(llvm::DWARFUnit& unit, DwarfNames& names, std::optional<std
       folder_(dwarf::toString(unit.getUnitDIE().find(dwarf::DW_AT_comp_dir), "")),
       lines_offset_(dwarf::toSectionOffset(unit.getUnitDIE().find(dwarf::DW_AT_stmt_list))),
       // Every section of a module starts at 0, so its inlined calls cannot be told apart.
-      has_functions_(section.has_value()) {}
+      needs_functions_(!section.has_value()) {}
 
 bool DwarfUnit::lacks_its_split_half() const {
   return &entries_ == &unit_ && unit_.getDWOId();
@@ -127,7 +125,7 @@ void DwarfUnit::parse_lines() {
 }
 
 void DwarfUnit::parse_functions() {
-  if (std::exchange(has_functions_, true)) return;
+  if (!std::exchange(needs_functions_, false)) return;
   for (const llvm::DWARFDebugInfoEntry& entry : entries_.dies()) {
     if (entry.getTag() == dwarf::DW_TAG_subprogram) add_scope({&entries_, &entry}, functions_);
   }

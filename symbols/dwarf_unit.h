@@ -85,7 +85,7 @@ class DwarfUnit {
   std::uint64_t section_;
   std::string folder_;
   std::optional<std::uint64_t> lines_offset_;  // Absent once parsed.
-  bool has_functions_;
+  bool needs_functions_;
 
   llvm::DWARFDebugLine::LineTable lines_;
   std::unordered_map<std::uint64_t, const std::string*> files_;

@@ -11,6 +11,7 @@ namespace corr::symbols {
 namespace {
 
 namespace elf = llvm::ELF;
+using std::string_view_literals::operator""sv;
 
 Architecture architecture_of_machine(unsigned machine) {
   switch (machine) {
@@ -138,7 +139,7 @@ class ElfFile final : public ObjectFile {
       return std::nullopt;
     }
     const Section& home = sections[entry.st_shndx];
-    if (home.name.starts_with(".plt") || (is_relocatable && home.name != ".text")) return std::nullopt;
+    if (home.name != ".text"sv && (is_relocatable || home.name.starts_with(".plt"))) return std::nullopt;
 
     const std::string_view name = name_at(strings, entry.st_name);
     const bool is_marker = type == elf::STT_NOTYPE && (name.starts_with('$') || name.starts_with(".L"));

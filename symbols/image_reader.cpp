@@ -1,5 +1,7 @@
 #include "symbols/image_reader.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "symbols/demangle.h"
 #include "symbols/disassembler.h"
@@ -52,13 +54,8 @@ std::vector<Instruction> ImageReader::instructions_around(FileOffset offset) {
   const std::optional<LinkAddress> address = address_of(offset);
   const Object& holder = found_.core ? found_.core : found_.code;
   if (!address || !holder) return {};
-  std::optional<AddressRange> bounds = bounds_at(*address);
-  for (auto table = call_frames().begin(); !bounds && table != call_frames().end(); ++table) {
-    bounds = table->function_around(*address);
-  }
-  if (!bounds || bounds->size > max_listing_size) bounds = {*address, unbounded_listing_size};
-
-  auto instructions = decode_instructions(holder->architecture, code_of(*bounds), bounds->start - base_);
+  const AddressRange bounds = listing_bounds(*address);
+  auto instructions = decode_instructions(holder->architecture, code_of(bounds), bounds.start - base_);
   std::vector<LinkAddress> addresses;
   addresses.reserve(instructions.size());
   for (const Instruction& instruction : instructions) addresses.push_back(base_ + instruction.image_offset);
@@ -66,12 +63,21 @@ std::vector<Instruction> ImageReader::instructions_around(FileOffset offset) {
   for (std::size_t index = 0; index < instructions.size(); ++index) {
     Instruction& instruction = instructions[index];
     instruction.frames = std::move(frames[index]);
-    if (!instruction.target || bounds->contains(base_ + *instruction.target)) continue;
+    if (!instruction.target || bounds.contains(base_ + *instruction.target)) continue;
     const LinkAddress target = base_ + *instruction.target;
     const Frames callee = frames_at({&target, 1}, SymbolDetail::functions, 1).front();
     if (!callee.empty()) instruction.target_name = callee.back().function;
   }
   return instructions;
+}
+
+std::optional<Instruction> ImageReader::instruction_holding(FileOffset offset) {
+  const std::optional<LinkAddress> address = address_of(offset);
+  const Object& holder = found_.core ? found_.core : found_.code;
+  if (!address || !holder) return std::nullopt;
+  const AddressRange bounds = listing_bounds(*address);
+  return decode_instruction_holding(holder->architecture, code_of(bounds), bounds.start - base_,
+                                    *address - bounds.start);
 }
 
 std::optional<Instruction> ImageReader::instruction_at(FileOffset offset) const {
@@ -193,6 +199,14 @@ std::optional<AddressRange> ImageReader::bounds_at(LinkAddress address) {
   return debug_info() == nullptr ? std::nullopt : debug_info()->function_around(address);
 }
 
+AddressRange ImageReader::listing_bounds(LinkAddress address) {
+  std::optional<AddressRange> bounds = bounds_at(address);
+  for (std::size_t table = 0; !bounds && table < call_frames().size(); ++table) {
+    bounds = call_frames()[table].function_around(address);
+  }
+  return bounds && bounds->size <= max_listing_size ? *bounds : AddressRange{address, unbounded_listing_size};
+}
+
 DebugInfo* ImageReader::debug_info() {
   if (!debug_info_ && found_.dwarf) debug_info_ = DebugInfo::open(found_.dwarf, found_.dwarf_package);
   return debug_info_.get();
@@ -214,6 +228,8 @@ const std::vector<CallFrames>& ImageReader::call_frames() {
   } catch (const Malformed& damage) {
     problem_ = damage.cause();
   }
+  if (std::ranges::any_of(*call_frames_, &CallFrames::is_damaged))
+    problem_ = "its unwind tables are damaged, so stacks may end early";
   return *call_frames_;
 }
 

@@ -30,11 +30,16 @@ class ImageReader {
 
   // Reads the tables that `detail` needs, so that several images can do so at once.
   void prepare(SymbolDetail detail);
+  bool is_prepared(SymbolDetail detail) const {
+    return functions_ && (detail == SymbolDetail::functions || debug_info_ || !found_.dwarf);
+  }
 
   std::vector<Symbol> symbols_at(std::span<const FileOffset> offsets, SymbolDetail detail, unsigned jobs);
 
   // The function around the offset, or a stretch from it where the function's bounds are unknown.
   std::vector<Instruction> instructions_around(FileOffset offset);
+  // The one of those that holds the offset, without its frames.
+  std::optional<Instruction> instruction_holding(FileOffset offset);
   std::optional<Instruction> instruction_at(FileOffset offset) const;
 
   std::vector<CodeSection> code_sections() const;
@@ -54,6 +59,7 @@ class ImageReader {
   std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, SymbolDetail detail, unsigned jobs);
   SymbolTable read_table(const Object& object, std::vector<FunctionSymbol> (ObjectFile::*table)() const);
   std::optional<AddressRange> bounds_at(LinkAddress address);
+  AddressRange listing_bounds(LinkAddress address);
   DebugInfo* debug_info();
   const std::vector<CallFrames>& call_frames();
 

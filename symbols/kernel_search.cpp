@@ -21,6 +21,10 @@ bool has_anchor(const Image& kernel) {
   return kernel.anchor_address != RuntimeAddress{};
 }
 
+bool has_names(const FoundImage& vmlinux) {
+  return vmlinux.is_usable() && vmlinux.symbols->has_symbol_table;
+}
+
 // Recordings that do not name the anchor map the kernel from the start of its code.
 std::string anchor_symbol_of(const Image& kernel) {
   return kernel.anchor_symbol.empty() ? "_text" : kernel.anchor_symbol;
@@ -81,10 +85,15 @@ KernelSearch::KernelSearch(const SearchContext& context) : context_(context), co
   }
 }
 
+void KernelSearch::expect(const Image& kernel, Background& background) {
+  if (std::exchange(is_expected_, true) || names_ || has_names(find_vmlinux(kernel))) return;
+  reading_names_ =
+      background.add([this, kernel, lists = name_lists_for(kernel)] { names_ = find_names(kernel, lists); });
+}
+
 FoundImage KernelSearch::find_kernel(const Image& image) {
   FoundImage found = find_vmlinux(image);
-  const bool has_names = found.is_usable() && found.symbols->has_symbol_table;
-  if (!has_names) {
+  if (!has_names(found)) {
     const Names& fallback = names();
     std::ranges::copy(fallback.status.tried, std::back_inserter(found.status.tried));
     if (fallback.status.state == ImageState::unusable && !found.was_given)
@@ -177,10 +186,12 @@ void KernelSearch::attach_core(FoundImage& found, LinkAddress origin) const {
 }
 
 const KernelSearch::Names& KernelSearch::names() {
+  if (reading_names_.valid()) std::exchange(reading_names_, {}).get();
   if (!names_) {
     const auto& images = context_.recording.images;
-    const auto kernel = std::ranges::find(images, ImageKind::kernel, &Image::kind);
-    names_ = find_names(kernel == images.end() ? Image() : *kernel);
+    const auto found = std::ranges::find(images, ImageKind::kernel, &Image::kind);
+    const Image kernel = found == images.end() ? Image() : *found;
+    names_ = find_names(kernel, name_lists_for(kernel));
   }
   return *names_;
 }
@@ -195,50 +206,48 @@ bool KernelSearch::is_this_boot(const Image& kernel) const {
   return where_recorded(recording.facts) == RecordedOn::this_host && *end >= boot_time().value_or(INT64_MAX);
 }
 
-KernelSearch::Names KernelSearch::find_names(const Image& kernel) const {
-  Names best;
-  // `may_move` allows a list from another boot of the same kernel. Returns whether the search is over.
-  const auto consider = [&](const std::string& path, bool is_verified, bool may_move) {
-    best.status.tried.push_back(path);
-    const bool was_given = path == context_.options.kallsyms && !path.starts_with("/proc/");
-    auto text =
-        was_given ? read_text_file(path, max_kallsyms_size) : read_regular_file(path, max_kallsyms_size);
-    if (!text) return false;
-    Kallsyms list = parse_kallsyms(std::move(*text), anchor_symbol_of(kernel));
-    if (list.table->empty() || (has_anchor(kernel) && !list.anchor)) {
-      if (best.list.table) return false;
-      best.status.state = ImageState::unusable;
-      best.status.detail = path + " was not used: it shows no kernel addresses; copy /proc/kallsyms as root";
-      return false;
-    }
-    const bool is_same_boot =
-        !has_anchor(kernel) || value_of(*list.anchor) == value_of(kernel.anchor_address);
-    if (!is_same_boot && (!may_move || best.list.table)) return false;
-    best.list = std::move(list);
-    best.is_same_boot = is_same_boot;
-    best.status.binary = path;
-    best.status.state = is_verified ? ImageState::verified : ImageState::unverified;
-    best.status.detail = is_verified ? "" : "kallsyms carries no build id";
-    return is_same_boot;
-  };
-
-  if (!context_.options.kallsyms.empty()) {
-    consider(context_.options.kallsyms, false, true);
-    return best;
-  }
-  const std::string saved = kcore_folder_file(context_, "kallsyms");
-  if (core_ && consider(saved, context_.options.kcore.empty(), false)) return best;
+std::vector<KernelSearch::NameList> KernelSearch::name_lists_for(const Image& kernel) const {
+  if (const std::string& given = context_.options.kallsyms; !given.empty())
+    return {{.path = given, .may_move = true, .was_given = !given.starts_with("/proc/")}};
+  std::vector<NameList> lists;
+  if (core_) lists.push_back({kcore_folder_file(context_, "kallsyms"), context_.options.kcore.empty()});
   if (!kernel.build_id.empty() && has_anchor(kernel)) {
     std::vector<std::string> cached = context_.given.named_like("kallsyms");
     std::erase_if(cached, [&](const std::string& path) {
       return path.find(kernel.build_id.substr(2)) == std::string::npos;
     });
     cached.push_back(fmt::format("{}/[kernel.kallsyms]/{}/kallsyms", build_id_cache(), kernel.build_id));
-    for (const std::string& path : cached) {
-      if (consider(path, true, true)) return best;
-    }
+    for (const std::string& path : cached)
+      lists.push_back({.path = path, .is_verified = true, .may_move = true});
   }
-  if (is_this_boot(kernel)) consider(host_kallsyms, !kernel.build_id.empty(), false);
+  if (is_this_boot(kernel)) lists.push_back({host_kallsyms, !kernel.build_id.empty()});
+  return lists;
+}
+
+KernelSearch::Names KernelSearch::find_names(const Image& kernel, const std::vector<NameList>& lists) {
+  Names best;
+  for (const auto& [path, is_verified, may_move, was_given] : lists) {
+    best.status.tried.push_back(path);
+    auto text =
+        was_given ? read_text_file(path, max_kallsyms_size) : read_regular_file(path, max_kallsyms_size);
+    if (!text) continue;
+    Kallsyms list = parse_kallsyms(std::move(*text), anchor_symbol_of(kernel));
+    if (list.table->empty() || (has_anchor(kernel) && !list.anchor)) {
+      if (best.list.table) continue;
+      best.status.state = ImageState::unusable;
+      best.status.detail = path + " was not used: it shows no kernel addresses; copy /proc/kallsyms as root";
+      continue;
+    }
+    const bool is_same_boot =
+        !has_anchor(kernel) || value_of(*list.anchor) == value_of(kernel.anchor_address);
+    if (!is_same_boot && (!may_move || best.list.table)) continue;
+    best.list = std::move(list);
+    best.is_same_boot = is_same_boot;
+    best.status.binary = path;
+    best.status.state = is_verified ? ImageState::verified : ImageState::unverified;
+    best.status.detail = is_verified ? "" : "kallsyms carries no build id";
+    if (is_same_boot) break;
+  }
   return best;
 }
 

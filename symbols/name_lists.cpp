@@ -9,28 +9,36 @@ namespace {
 
 // kallsyms gives no sizes, and the last function of a module has no neighbour to end it.
 constexpr std::uint64_t max_kernel_function_size = std::uint64_t{256} << 10;
+constexpr std::size_t short_kallsyms_line = 32;
 
 bool is_blank(char letter) {
   return letter == ' ' || letter == '\t';
 }
 
 std::string_view take_word(std::string_view& line) {
-  const auto start = std::ranges::find_if_not(line, is_blank);
-  const auto end = std::find_if(start, line.end(), is_blank);
-  const std::string_view word(start, end);
-  line = {end, line.end()};
+  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
+  // Two searches by the C library beat one loop over each letter.
+  std::string_view word = line.substr(0, line.find(' '));
+  word = word.substr(0, word.find('\t'));
+  line.remove_prefix(word.size());
   return word;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  return line;
 }
 
 }  // namespace
 
 Kallsyms parse_kallsyms(std::string text, std::string_view anchor_symbol) {
   const auto storage = std::make_shared<const std::string>(std::move(text));
-  const std::vector<std::string_view> lines = split(*storage, '\n');
   Kallsyms result;
   std::vector<FunctionSymbol> functions;
-  functions.reserve(lines.size());
-  for (std::string_view line : lines) {
+  functions.reserve(storage->size() / short_kallsyms_line);
+  for (std::string_view rest = *storage; !rest.empty();) {
+    std::string_view line = take_line(rest);
     const LinkAddress address{parse_hex(take_word(line)).value_or(0)};
     const std::string_view type = take_word(line);
     const std::string_view name = take_word(line);

@@ -17,13 +17,14 @@
 #include "symbols/findings.h"
 #include "symbols/host.h"
 #include "symbols/identity.h"
-#include "symbols/image_reader.h"
-#include "symbols/kernel_search.h"
+#include "symbols/image_readers.h"
 #include "symbols/raw_addresses.h"
 #include "symbols/source_files.h"
 
 namespace corr::symbols {
 namespace {
+
+constexpr std::size_t worth_a_thread = 1000;  // Locations to name.
 
 bool has_function(const Symbol& symbol) {
   return !symbol.frames.empty() && !symbol.frames.back().function.empty();
@@ -40,7 +41,7 @@ class LocalSymbolizer final : public Symbolizer {
         options_(std::move(options)),
         given_(options_.paths, recording.diagnostics),
         context_{recording, options_, given_},
-        kernel_(context_) {
+        readers_(recording, context_) {
     if (!options_.sysroot.empty() && !is_folder(options_.sysroot)) {
       throw Error(options_.sysroot, "is not a folder",
                   "--sysroot takes a copy of the recorded machine's files.");
@@ -48,12 +49,18 @@ class LocalSymbolizer final : public Symbolizer {
   }
 
   void place_raw_addresses() override {
-    if (!options_.slide || std::exchange(has_placed_, true)) return;
+    if (!options_.slide || recording_.locations.empty() || std::exchange(has_placed_, true)) return;
     if (place_by_slide(recording_, given_.binaries(), *options_.slide)) return;
     warn_once(
         "slide_unused",
         fmt::format("--slide {} puts no address that lacks an image inside a binary given with --symbols",
                     hex(*options_.slide)));
+  }
+
+  void plan(const SymbolPlan& plan) override { plan_ = plan; }
+
+  void expect(ImageId image, bool is_hot) override {
+    if (plan_ && (is_hot || plan_->covers_every_image)) readers_.expect(image, plan_->detail);
   }
 
   std::vector<Symbol> resolve(std::span<const LocationId> locations, SymbolDetail detail) override {
@@ -62,62 +69,66 @@ class LocalSymbolizer final : public Symbolizer {
       const ImageId image = recording_.locations[locations[index]].image;
       if (image != ImageId::none) by_image[image].push_back(index);
     }
+    std::vector<ImageId> images;
+    images.reserve(by_image.size());
+    for (const auto& [image, indexes] : by_image) images.push_back(image);
+    readers_.prepare(images, detail);
     std::vector<std::pair<ImageReader*, std::vector<std::size_t>*>> work;
     work.reserve(by_image.size());
-    for (auto& [image, indexes] : by_image) work.emplace_back(&reader_of(image), &indexes);
+    for (auto& [image, indexes] : by_image) work.emplace_back(&readers_.of(image), &indexes);
     std::erase_if(work, [](const auto& job) { return !job.first->found().is_usable(); });
 
     std::vector<Symbol> symbols(locations.size());
     // Names cost about the same in each image. Lines cost most in one, so there all threads share an image.
-    const bool shares_images = detail == SymbolDetail::lines;
-    parallel_for(work.size(), options_.jobs, [&](std::size_t job) {
-      work[job].first->prepare(detail);
-      if (!shares_images) resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
+    const bool shares_images = detail == SymbolDetail::lines || locations.size() < worth_a_thread;
+    parallel_for(work.size(), shares_images ? 1 : options_.jobs, [&](std::size_t job) {
+      resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
     });
-    for (const auto& [reader, indexes] : work) {
-      if (shares_images) resolve_in_image(*reader, *indexes, locations, detail, symbols);
-    }
-    SwiftNames swift;
     for (std::size_t index = 0; index < locations.size(); ++index) {
       add_recorded_names(locations[index], detail, symbols[index]);
-      swift.add(symbols[index].frames);
+      swift_.add(symbols[index].frames);
     }
-    demangle_swift(swift);
+    demangle_swift();
     for (const auto& [image, indexes] : by_image) report_gaps(image, indexes, symbols, detail);
     report_unused_paths();
     return symbols;
   }
 
-  ImageStatus status_of(ImageId image) override { return reader_of(image).found().status; }
+  ImageStatus status_of(ImageId image) override { return readers_.of(image).found().status; }
 
   std::optional<Listing> disassemble(LocationId id) override {
     const Location location = recording_.locations[id];
     if (location.image == ImageId::none) return std::nullopt;
-    Listing listing{location.image, {}, reader_of(location.image).instructions_around(location.offset)};
+    Listing listing{location.image, {}, readers_.of(location.image).instructions_around(location.offset)};
     if (listing.instructions.empty()) return std::nullopt;
     const Symbol symbol = resolve({&id, 1}, SymbolDetail::functions).front();
     if (has_function(symbol)) listing.function = symbol.frames.back().function;
-    SwiftNames swift;
     for (Instruction& instruction : listing.instructions) {
-      swift.add(instruction.frames);
-      swift.add(instruction.target_name);
+      swift_.add(instruction.frames);
+      swift_.add(instruction.target_name);
     }
-    demangle_swift(swift);
+    demangle_swift();
     return listing;
+  }
+
+  std::optional<Instruction> instruction_at(LocationId id) override {
+    const Location& location = recording_.locations[id];
+    if (location.image == ImageId::none) return std::nullopt;
+    return readers_.of(location.image).instruction_holding(location.offset);
   }
 
   void read_source(const std::string& file, std::uint32_t first, std::uint32_t last,
                    SourceText& text) override {
     const auto [entry, is_new] = sources_.try_emplace(file);
-    if (is_new) entry->second = load_source(file);
-    const std::vector<std::string>& lines = entry->second;
+    if (is_new) load_source(file, entry->second);
+    const std::vector<std::string_view>& lines = entry->second.lines;
     for (std::size_t line = std::max(first, 1U); line <= std::min<std::size_t>(last, lines.size()); ++line) {
       text[file][static_cast<std::uint32_t>(line)] = lines[line - 1];
     }
   }
 
   std::vector<CodeSection> code_of(ImageId image) override {
-    const ImageReader& reader = reader_of(image);
+    const ImageReader& reader = readers_.of(image);
     std::vector<CodeSection> sections = reader.code_sections();
     if (sections.empty() || regular_file(sections.front().path)) return sections;
     // This kernel's vdso is only in memory.
@@ -130,7 +141,7 @@ class LocalSymbolizer final : public Symbolizer {
 
   MemoryAccess access_of(const Location& location) override {
     if (location.image == ImageId::none) return {};
-    const auto instruction = reader_of(location.image).instruction_at(location.offset);
+    const auto instruction = readers_.of(location.image).instruction_at(location.offset);
     return instruction ? MemoryAccess{instruction->loads, instruction->stores} : MemoryAccess{};
   }
 
@@ -140,7 +151,7 @@ class LocalSymbolizer final : public Symbolizer {
       if (location.image == ImageId::none) return {};
       if (recording_.images[location.image].kind == ImageKind::anonymous)
         return {nullptr, FrameAdvice::Code::generated};
-      return reader_of(location.image).frame_advice(location.offset);
+      return readers_.of(location.image).frame_advice(location.offset);
     });
     if (stack.outgrew_dump && !std::exchange(has_short_dump_, true)) {
       recording_.diagnostics.add(Severity::note, "stack_dump_too_small",
@@ -151,24 +162,10 @@ class LocalSymbolizer final : public Symbolizer {
   }
 
  private:
-  ImageReader& reader_of(ImageId id) {
-    if (readers_.size() <= value_of(id)) readers_.resize(recording_.images.size());
-    std::unique_ptr<ImageReader>& reader = readers_[value_of(id)];
-    if (!reader) {
-      reader = std::make_unique<ImageReader>(search_for(id));
-      report_search(recording_, recording_.images[id], reader->found());
-    }
-    return *reader;
-  }
-
-  FoundImage search_for(ImageId id) {
-    const Image& image = recording_.images[id];
-    const bool is_linux = recording_.facts.platform != Platform::apple;
-    if (image.kind == ImageKind::anonymous) return find_jit_names(context_, image);
-    if (image.kind == ImageKind::kernel && is_linux) return kernel_.find_kernel(image);
-    if (image.kind == ImageKind::kernel_module && is_linux) return kernel_.find_module(id);
-    return find_binary(context_, image);
-  }
+  struct SourceLines {
+    std::string text;
+    std::vector<std::string_view> lines;
+  };
 
   // In address order, so that each PC is looked up once however many processes ran it.
   void resolve_in_image(ImageReader& reader, std::vector<std::size_t>& indexes,
@@ -210,15 +207,15 @@ class LocalSymbolizer final : public Symbolizer {
     symbol.frames = std::move(frames);
   }
 
-  void demangle_swift(SwiftNames& names) {
-    if (names.demangle_all() || recording_.diagnostics.count("swift_mangled") > 0) return;
+  void demangle_swift() {
+    if (swift_.demangle_all() || recording_.diagnostics.count("swift_mangled") > 0) return;
     recording_.diagnostics.add(Severity::note, "swift_mangled",
                                "Swift names stay mangled until `swift` is on PATH");
   }
 
   void report_gaps(ImageId id, const std::vector<std::size_t>& indexes, const std::vector<Symbol>& symbols,
                    SymbolDetail detail) {
-    const ImageReader& reader = reader_of(id);
+    const ImageReader& reader = readers_.of(id);
     const FoundImage& found = reader.found();
     if (const std::string problem = reader.problem(); !problem.empty()) {
       warn_once("debug_info_unusable",
@@ -250,8 +247,8 @@ class LocalSymbolizer final : public Symbolizer {
           (is_kernel && !given_.named_like("kallsyms").empty()))
         return;
     }
-    for (const auto& reader : readers_) {
-      if (reader && reader->found().dwarf && !given_.named_like(reader->found().dwarf->path).empty()) return;
+    for (const ImageReader* reader : readers_.used()) {
+      if (reader->found().dwarf && !given_.named_like(reader->found().dwarf->path).empty()) return;
     }
     warn_once("symbols_unused",
               fmt::format("--symbols {} holds no binary of this recording; {}", join(given_.paths(), ", "),
@@ -259,20 +256,20 @@ class LocalSymbolizer final : public Symbolizer {
                                                     : "`corr info` lists those it needs"));
   }
 
-  std::vector<std::string> load_source(const std::string& file) {
-    const std::optional<SourceFile> source = find_source(file, options_);
-    if (!source) return {};
+  void load_source(const std::string& file, SourceLines& into) {
+    std::optional<SourceFile> source = find_source(file, options_);
+    if (!source) return;
     if (has_changed(file, *source)) {
       warn_once("source_changed", source->path + " has changed since the build, so its lines may not match");
     }
-    std::vector<std::string_view> lines = split(source->text, '\n');
-    if (!lines.empty() && lines.back().empty()) lines.pop_back();
-    return {lines.begin(), lines.end()};
+    into.text = std::move(source->text);
+    into.lines = split(into.text, '\n');
+    if (into.lines.back().empty()) into.lines.pop_back();
   }
 
   bool has_changed(const std::string& file, const SourceFile& source) const {
-    for (const auto& reader : readers_) {
-      const DebugInfo* debug_info = reader ? reader->opened_debug_info() : nullptr;
+    for (const ImageReader* reader : readers_.used()) {
+      const DebugInfo* debug_info = reader->opened_debug_info();
       const auto is_same =
           debug_info == nullptr ? std::nullopt : debug_info->was_compiled_from(file, source.raw);
       if (is_same) return !*is_same && debug_info->was_compiled_from(file, source.text) == false;
@@ -291,11 +288,12 @@ class LocalSymbolizer final : public Symbolizer {
   SymbolOptions options_;
   GivenFiles given_;
   SearchContext context_;
-  KernelSearch kernel_;
+  ImageReaders readers_;
 
-  std::vector<std::unique_ptr<ImageReader>> readers_;  // By image; null until sought.
+  std::optional<SymbolPlan> plan_;
+  SwiftNames swift_;
   std::unordered_map<std::string, std::string> demangled_;
-  std::map<std::string, std::vector<std::string>> sources_;
+  std::map<std::string, SourceLines> sources_;
   std::optional<TemporaryDirectory> scratch_;
 
   std::set<std::string> warnings_;

@@ -29,6 +29,12 @@ enum class SymbolDetail {
   lines,      // Also files, lines and inline chains.
 };
 
+// What will be asked once the samples are counted.
+struct SymbolPlan {
+  SymbolDetail detail = SymbolDetail::lines;
+  bool covers_every_image = true;  // If not, only the hottest rows.
+};
+
 // Binaries are sought when first needed; problems with them go to the recording's diagnostics.
 class Symbolizer : public Binaries {
  public:
@@ -38,6 +44,9 @@ class Symbolizer : public Binaries {
   // Gives an image to each location that has none and that the options' slide places in a given binary.
   virtual void place_raw_addresses() = 0;
 
+  // Lets the tables of expected images load while the samples are read.
+  virtual void plan(const SymbolPlan& /*plan*/) {}
+
   // One symbol per location, demangled. Falls back on the recording's own names.
   virtual std::vector<Symbol> resolve(std::span<const LocationId> locations, SymbolDetail detail) = 0;
 
@@ -45,6 +54,9 @@ class Symbolizer : public Binaries {
 
   // The function around a location; absent when its code is not available.
   virtual std::optional<Listing> disassemble(LocationId location) = 0;
+
+  // The one instruction of that listing that holds the location, without its frames or its target's name.
+  virtual std::optional<Instruction> instruction_at(LocationId /*location*/) { return std::nullopt; }
 
   // Adds the lines of `file` from `first` to `last` to `text`, if the file can be found.
   virtual void read_source(const std::string& file, std::uint32_t first, std::uint32_t last,

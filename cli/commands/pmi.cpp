@@ -72,6 +72,9 @@ ProfileRequest pmi_request(const PmiArguments& arguments) {
   // A table of functions shows no files, and so needs no debug information.
   const bool is_text_only = arguments.outputs.wants_only("text");
   if (arguments.by == GroupBy::function && is_text_only) request.detail = SymbolDetail::functions;
+  // A table of PCs shows offsets alone.
+  request.dimensions.addresses =
+      arguments.by == GroupBy::address || (arguments.by == GroupBy::pc && !is_text_only);
   if (arguments.call_views() == 0) request.shown = {arguments.by, arguments.largest_top()};
   if (arguments.outputs.wants("html")) {
     request.all_events = true;
@@ -140,6 +143,7 @@ int run_join_validation(const PmiArguments& arguments) {
   input.symbolizer->place_raw_addresses();
   const JoinValidation validation = validate_join(
       *input.source, choices_in(input.recording(), names, false).front(), count_request_for(input, request));
+  if (request.input.strict) refuse_damage(input.recording());
   arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
     if (format == "text") write_validation_text(out, validation, style);
     if (format == "json") write_validation_json(out, validation, input.recording().diagnostics);
@@ -154,6 +158,7 @@ int run_pmi(PmiArguments& arguments) {
   check_pmi_arguments(arguments);
   if (arguments.validates_join) return run_join_validation(arguments);
   Profile profile = load_profile(arguments.inputs, pmi_request(arguments));
+  require_samples(profile, std::span(profile.events).first(1));
   const HotSpots report = hot_spots_of(profile, arguments);
   arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
     const std::size_t top = arguments.top_for(format);

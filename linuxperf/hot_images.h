@@ -1,0 +1,34 @@
+// Notices early in a read which images it samples, so that their symbols can be loaded meanwhile.
+#pragma once
+
+#include "model/binaries.h"
+#include "model/recording.h"
+
+namespace corr::linuxperf {
+
+class HotImages {
+ public:
+  // `binaries` may be null.
+  HotImages(const Recording& recording, Binaries* binaries) : recording_(recording), binaries_(binaries) {}
+
+  void observe(LocationId location) {
+    if (++samples_ % stride == 0 && binaries_ != nullptr) tally(location);
+  }
+
+ private:
+  static constexpr std::uint64_t stride = 128;
+
+  struct Seen {
+    std::uint64_t samples = 0;
+    bool is_hot = false;
+  };
+
+  void tally(LocationId location);
+
+  const Recording& recording_;
+  Binaries* binaries_;
+  std::uint64_t samples_ = 0;
+  IdVector<ImageId, Seen> seen_;
+};
+
+}  // namespace corr::linuxperf
