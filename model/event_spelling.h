@@ -1,4 +1,4 @@
-// Takes a native event name apart. Private to model/.
+// Takes a native event name apart.
 #pragma once
 
 #include <set>

@@ -18,26 +18,6 @@ bool shows_no_code(GroupBy by) {
   return by == GroupBy::image || by == GroupBy::thread || by == GroupBy::core;
 }
 
-std::vector<LocationId> locations_in_use(const Recording& recording, const std::vector<EventCounts>& events) {
-  std::vector<char> is_used(recording.locations.size());
-  std::vector<char> is_walked(recording.stacks.size());
-  for (const EventCounts& event : events) {
-    for (const Count& count : event.counts) {
-      is_used[value_of(count.key.location)] = 1;
-      for (StackId stack = count.key.stack; stack != StackId::none && is_walked[value_of(stack)] == 0;
-           stack = recording.stacks[stack].caller) {
-        is_walked[value_of(stack)] = 1;
-        is_used[value_of(recording.stacks[stack].frame)] = 1;
-      }
-    }
-  }
-  std::vector<LocationId> used;
-  for (std::size_t i = 0; i < is_used.size(); ++i) {
-    if (is_used[i] != 0) used.push_back(static_cast<LocationId>(i));
-  }
-  return used;
-}
-
 class ProfileBuilder {
  public:
   ProfileBuilder(Recording& recording, std::vector<EventCounts> events, Symbolizer& symbolizer)
@@ -47,7 +27,9 @@ class ProfileBuilder {
     profile_.image_status.resize(recording.images.size());
   }
 
-  void resolve_all(SymbolDetail detail) { resolve(locations_in_use(recording_, profile_.events), detail); }
+  void resolve_all(SymbolDetail detail) {
+    resolve(code_used_by(profile_.events, recording_).locations, detail);
+  }
 
   void resolve_shown(const ShownRows& shown, SymbolDetail detail) {
     if (shown.is_part) resolve_all(detail);

@@ -64,34 +64,9 @@ class LocalSymbolizer final : public Symbolizer {
   }
 
   std::vector<Symbol> resolve(std::span<const LocationId> locations, SymbolDetail detail) override {
-    std::map<ImageId, std::vector<std::size_t>> by_image;
-    for (std::size_t index = 0; index < locations.size(); ++index) {
-      const ImageId image = recording_.locations[locations[index]].image;
-      if (image != ImageId::none) by_image[image].push_back(index);
-    }
-    std::vector<ImageId> images;
-    images.reserve(by_image.size());
-    for (const auto& [image, indexes] : by_image) images.push_back(image);
-    readers_.prepare(images, detail);
-    std::vector<std::pair<ImageReader*, std::vector<std::size_t>*>> work;
-    work.reserve(by_image.size());
-    for (auto& [image, indexes] : by_image) work.emplace_back(&readers_.of(image), &indexes);
-    std::erase_if(work, [](const auto& job) { return !job.first->found().is_usable(); });
-
-    std::vector<Symbol> symbols(locations.size());
-    // Names cost about the same in each image. Lines cost most in one, so there all threads share an image.
-    const bool shares_images = detail == SymbolDetail::lines || locations.size() < worth_a_thread;
-    parallel_for(work.size(), shares_images ? 1 : options_.jobs, [&](std::size_t job) {
-      resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
-    });
-    for (std::size_t index = 0; index < locations.size(); ++index) {
-      add_recorded_names(locations[index], detail, symbols[index]);
-      swift_.add(symbols[index].frames);
-    }
-    demangle_swift();
-    for (const auto& [image, indexes] : by_image) report_gaps(image, indexes, symbols, detail);
-    report_unused_paths();
-    return symbols;
+    // Kept until the next batch, since listings follow and repeat its names.
+    swift_ = {};
+    return symbols_of(locations, detail);
   }
 
   ImageStatus status_of(ImageId image) override { return readers_.of(image).found().status; }
@@ -101,7 +76,7 @@ class LocalSymbolizer final : public Symbolizer {
     if (location.image == ImageId::none) return std::nullopt;
     Listing listing{location.image, {}, readers_.of(location.image).instructions_around(location.offset)};
     if (listing.instructions.empty()) return std::nullopt;
-    const Symbol symbol = resolve({&id, 1}, SymbolDetail::functions).front();
+    const Symbol symbol = symbols_of({&id, 1}, SymbolDetail::functions).front();
     if (has_function(symbol)) listing.function = symbol.frames.back().function;
     for (Instruction& instruction : listing.instructions) {
       swift_.add(instruction.frames);
@@ -166,6 +141,37 @@ class LocalSymbolizer final : public Symbolizer {
     std::string text;
     std::vector<std::string_view> lines;
   };
+
+  std::vector<Symbol> symbols_of(std::span<const LocationId> locations, SymbolDetail detail) {
+    std::map<ImageId, std::vector<std::size_t>> by_image;
+    for (std::size_t index = 0; index < locations.size(); ++index) {
+      const ImageId image = recording_.locations[locations[index]].image;
+      if (image != ImageId::none) by_image[image].push_back(index);
+    }
+    std::vector<ImageId> images;
+    images.reserve(by_image.size());
+    for (const auto& [image, indexes] : by_image) images.push_back(image);
+    readers_.prepare(images, detail);
+    std::vector<std::pair<ImageReader*, std::vector<std::size_t>*>> work;
+    work.reserve(by_image.size());
+    for (auto& [image, indexes] : by_image) work.emplace_back(&readers_.of(image), &indexes);
+    std::erase_if(work, [](const auto& job) { return !job.first->found().is_usable(); });
+
+    std::vector<Symbol> symbols(locations.size());
+    // Names cost about the same in each image. Lines cost most in one, so there all threads share an image.
+    const bool shares_images = detail == SymbolDetail::lines || locations.size() < worth_a_thread;
+    parallel_for(work.size(), shares_images ? 1 : options_.jobs, [&](std::size_t job) {
+      resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
+    });
+    for (std::size_t index = 0; index < locations.size(); ++index) {
+      add_recorded_names(locations[index], detail, symbols[index]);
+      swift_.add(symbols[index].frames);
+    }
+    demangle_swift();
+    for (const auto& [image, indexes] : by_image) report_gaps(image, indexes, symbols, detail);
+    report_unused_paths();
+    return symbols;
+  }
 
   // In address order, so that each PC is looked up once however many processes ran it.
   void resolve_in_image(ImageReader& reader, std::vector<std::size_t>& indexes,

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/text.h"
 
 namespace corr::bench {
 namespace {
@@ -69,6 +70,37 @@ std::string output_of(const std::vector<std::string>& command, const std::string
   ProcessResult result = run_process(command, {input});
   if (!result.succeeded()) throw Error(shell_quoted(command), result.errors);
   return std::move(result.output);
+}
+
+std::vector<Cost> fastest_in_turns(int runs, const std::vector<std::vector<std::string>>& commands) {
+  std::vector<Cost> best(commands.size());
+  for (int run = 0; run < runs; ++run) {
+    for (std::size_t index = 0; index < commands.size(); ++index) {
+      const Cost cost = cost_of_program(commands[index]);
+      if (run == 0 || cost.seconds < best[index].seconds) best[index] = cost;
+    }
+  }
+  return best;
+}
+
+void print_against_peer(int runs, const std::vector<std::string>& peer,
+                        const std::vector<std::vector<std::string>>& arguments, const std::string& corr,
+                        const std::string& input) {
+  std::vector<std::vector<std::string>> commands{peer};
+  for (std::vector<std::string> command : arguments) {
+    command.insert(command.begin(), corr);
+    command.push_back(input);
+    commands.push_back(std::move(command));
+  }
+  const std::vector<Cost> costs = fastest_in_turns(runs, commands);
+  fmt::print("| Command | Seconds | MiB | Times faster | Share of memory |\n|---|---|---|---|---|\n");
+  fmt::print("| `{} {}` | {:.4f} | {:.0f} | | |\n", peer[0], peer[1], costs[0].seconds, costs[0].mebibytes);
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Cost& own = costs[index + 1];
+    fmt::print("| `corr {}` | {:.4f} | {:.0f} | {:.2f} | {:.2f} |\n", join(arguments[index], " "),
+               own.seconds, own.mebibytes, costs[0].seconds / own.seconds,
+               own.mebibytes / costs[0].mebibytes);
+  }
 }
 
 Cost fastest_of(int runs, const std::function<Cost()>& measure) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -59,9 +60,19 @@ std::uint64_t check_counts(const std::string& data) {
   return report["totals"]["samples"];
 }
 
-void compare_on(const std::string& title, const std::string& data, const Command& recording) {
+void compare_on(const std::string& title, const std::string& data, const Command& recording, int runs,
+                const std::vector<Command>& more_reports = {}) {
   if (!std::filesystem::exists(data)) {
-    Command command{"perf", "record", "-qN", "--no-bpf-event", "-m", "4096", "-o", data};
+    Command command{"perf",
+                    "--buildid-dir",
+                    std::getenv("PERF_BUILDID_DIR"),
+                    "record",
+                    "-q",
+                    "--no-bpf-event",
+                    "-m",
+                    "4096",
+                    "-o",
+                    data};
     command.insert(command.end(), recording.begin(), recording.end());
     output_of(command);
   }
@@ -70,26 +81,32 @@ void compare_on(const std::string& title, const std::string& data, const Command
                counted(check_counts(data), "sample"),
                static_cast<double>(std::filesystem::file_size(data)) / 1e6);
   });
-  const Cost peer = best_cost_of(perf_report(data));
-  fmt::print("| Command | Seconds | MiB | Times faster | Share of memory |\n|---|---|---|---|---|\n");
-  fmt::print("| `perf report -s dso,sym` | {:.3f} | {:.0f} | | |\n", peer.seconds, peer.mebibytes);
-  for (const char* by : {"function", "pc", "line"}) {
-    const Cost own = best_cost_of({CORR_PROGRAM, "pmi", "--by", by, data});
-    fmt::print("| `corr pmi --by {}` | {:.3f} | {:.0f} | {:.1f} | {:.2f} |\n", by, own.seconds, own.mebibytes,
-               peer.seconds / own.seconds, own.mebibytes / peer.mebibytes);
-  }
+  std::vector<Command> reports{{"pmi", "--by", "function"}, {"pmi", "--by", "pc"}, {"pmi", "--by", "line"}};
+  reports.insert(reports.end(), more_reports.begin(), more_reports.end());
+  print_against_peer(runs, perf_report(data), reports, CORR_PROGRAM, data);
+}
+
+// Where perf keeps copies of what it records, the kernel's names among them. Not the user's own.
+void use_build_id_cache(const std::string& folder) {
+  ::setenv("PERF_BUILDID_DIR", folder.c_str(), 1);
 }
 
 }  // namespace
 
 void compare_with_perf(const std::string& folder) {
+  use_build_id_cache(folder + "/cache");
   compare_on("One program with call graphs", folder + "/program.data",
-             {"-g", "-e", "cpu-clock/period=20000/u", "--", CORR_WORKLOAD, "50"});
+             {"-g", "-e", "cpu-clock/period=20000/u", "--", CORR_WORKLOAD, "50"}, 9,
+             {{"pmi", "--by", "function", "--jobs", "1"}});
   compare_on("A tiny recording", folder + "/tiny.data",
-             {"-g", "-e", "cpu-clock:u", "--", CORR_WORKLOAD, "0.01"});
-  compare_on("The whole system, with 5,000 short processes", folder + "/system.data",
-             {"-a", "-g", "-e", "cpu-clock/period=20000/", "--", "sh", "-c",
-              "seq 2500 | xargs -P 2 -n 1 sh -c 'ls / >/dev/null; :'"});
+             {"-g", "-e", "cpu-clock:u", "--", CORR_WORKLOAD, "0.01"}, 50,
+             {{"pmi", "--by", "pc", "--image", std::string(file_name_of(CORR_WORKLOAD))}});
+  const Command everything{"-a", "-g", "-e", "cpu-clock/period=20000/",
+                           "--", "sh", "-c", "seq 2500 | xargs -P 2 -n 1 sh -c 'ls / >/dev/null; :'"};
+  compare_on("The whole system, with 5,000 short processes", folder + "/system.data", everything, 9,
+             {{"pmi", "--by", "pc", "--format", "json", "--top", "20"}});
+  use_build_id_cache(folder + "/no-cache");
+  compare_on("The same, without perf's build-id cache", folder + "/system.data", everything, 9);
 }
 
 }  // namespace corr::bench

@@ -108,15 +108,8 @@ double best_seconds(const std::vector<std::string>& command, const std::string& 
 }
 
 void print_times(const std::string& data, const std::vector<std::vector<std::string>>& commands) {
-  const double peer = best_seconds({"perf", "report", "--stdio", "-s", "dso,sym", "-i", data});
-  fmt::print("| `perf report -s dso,sym` | {:.3f} s | 1 |\n", peer);
-  for (std::vector<std::string> command : commands) {
-    const std::string name = join(command, " ");
-    command.insert(command.begin(), CORR_PROGRAM);
-    command.push_back(data);
-    const double seconds = best_seconds(command);
-    fmt::print("| `corr {}` | {:.3f} s | {:.1f} |\n", name, seconds, peer / seconds);
-  }
+  print_against_peer(3, {"perf", "report", "--stdio", "-s", "dso,sym", "-i", data}, commands, CORR_PROGRAM,
+                     data);
 }
 
 bool run_benchmark(const std::string& folder) {
@@ -139,15 +132,15 @@ bool run_benchmark(const std::string& folder) {
              std::filesystem::file_size(binary) / 1'000'000, unit_count, pcs.size(), disagreements,
              is_repeatable ? "does not change" : "CHANGES");
 
-  fmt::print("| {} samples | Time | Times faster |\n|---|---|---|\n", with_commas(sample_count));
+  fmt::print("{} samples\n\n", with_commas(sample_count));
   print_times(folder + "/large.data", {{"pmi", "--by", "function"},
                                        {"pmi", "--by", "pc"},
                                        {"pmi", "--by", "line"},
                                        {"pmi", "--by", "line", "--jobs", "1"},
                                        {"annotate"}});
-  fmt::print("| `llvm-symbolizer`, each PC once | {:.3f} s | |\n",
+  fmt::print("| `llvm-symbolizer`, each PC once | {:.4f} | | | |\n",
              best_seconds({peer_symbolizer, "--obj=" + binary}, questions));
-  fmt::print("\n| 10 samples | Time | Times faster |\n|---|---|---|\n");
+  fmt::print("\n10 samples\n\n");
   print_times(folder + "/tiny.data", {{"pmi", "--by", "function"}, {"pmi", "--by", "line"}});
   return disagreements == 0 && is_repeatable;
 }

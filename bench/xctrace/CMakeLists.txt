@@ -1,7 +1,7 @@
 find_package(pugixml REQUIRED)
 add_executable(bench_xctrace main.cpp)
 corr_configure(bench_xctrace)
-target_link_libraries(bench_xctrace PRIVATE corr_measure corr_trace_builder pugixml::pugixml)
+target_link_libraries(bench_xctrace PRIVATE corr_measure corr_trace_builder pugixml::pugixml ZLIB::ZLIB)
 target_compile_definitions(bench_xctrace PRIVATE CORR_PROGRAM="$<TARGET_FILE:corr>")
 add_dependencies(bench_xctrace corr)
 add_dependencies(bench bench_xctrace)

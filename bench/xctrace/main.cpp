@@ -3,7 +3,9 @@
 // memory.
 //
 // Usage: bench_xctrace [FOLDER]    keeps the inputs in FOLDER, and uses them again if they are there
+#define ZLIB_CONST
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <filesystem>
 #include <fstream>
@@ -104,22 +106,47 @@ void time_export(const std::string& path) {
              peer.seconds / ours.seconds, peer.mebibytes / ours.mebibytes);
 }
 
+void inflate_with_zlib(const std::string& packed) {
+  z_stream stream{.next_in = as_bytes(packed).data(), .avail_in = static_cast<uInt>(packed.size())};
+  std::vector<std::uint8_t> buffer(std::size_t{256} << 10);
+  int status = inflateInit(&stream);
+  while (status == Z_OK) {
+    stream.next_out = buffer.data();
+    stream.avail_out = static_cast<uInt>(buffer.size());
+    status = inflate(&stream, Z_NO_FLUSH);
+  }
+  inflateEnd(&stream);
+  if (status != Z_STREAM_END) throw Error("a store", "zlib cannot inflate it");
+}
+
+void inflate_as_corr_does(const std::string& packed) {
+  Decompressor::create(Compression::zlib)->feed(as_bytes(packed), [](Bytes) {});
+}
+
 void time_bundle(const std::string& path) {
   cost_in_child([&] {
     if (!std::filesystem::exists(path)) test::write_files(path, test::bundle_of(large_trace(bundle_rows)));
   });
   fmt::print("A bundle of {} samples\n", with_commas(bundle_rows));
   require_samples(path, bundle_rows);
-  const auto inflate = [&] {
-    for (const char* name : {"stores/indexed-store-0/bulkstore", "uniquing/arrayUniquer/integeruniquer.index",
-                             "uniquing/arrayUniquer/integeruniquer.data"}) {
-      const InputFile file = InputFile::open_raw(path + "/corespace/run1/core/" + name);
-      Decompressor::create(Compression::zlib)->feed(as_bytes(file.read(0, file.size())), [](Bytes) {});
-    }
+  const auto cost_of_inflating = [&](void (*inflate_file)(const std::string&)) {
+    return cost_in_child([&] {
+      for (const char* name :
+           {"stores/indexed-store-0/bulkstore", "uniquing/arrayUniquer/integeruniquer.index",
+            "uniquing/arrayUniquer/integeruniquer.data"}) {
+        const InputFile file = InputFile::open_raw(path + "/corespace/run1/core/" + name);
+        inflate_file(file.read(0, file.size()));
+      }
+    });
   };
-  const Cost peer = fastest_of(7, [&] { return cost_in_child(inflate); });
+  const Cost peer = fastest_of(15, [&] { return cost_of_inflating(inflate_with_zlib); });
   print_cost("inflating, with zlib", peer);
-  fmt::print("  corr takes {:.2f} times as long (target 2)\n", cost_of_corr(7, path).seconds / peer.seconds);
+  const Cost own_inflater = fastest_of(15, [&] { return cost_of_inflating(inflate_as_corr_does); });
+  print_cost("inflating as corr does", own_inflater);
+  const double seconds = cost_of_corr(15, path).seconds;
+  fmt::print(
+      "  corr takes {:.2f} times as long as zlib (target 2), and {:.2f} times as long as its own inflater\n",
+      seconds / peer.seconds, seconds / own_inflater.seconds);
 }
 
 }  // namespace

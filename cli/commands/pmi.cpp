@@ -144,12 +144,12 @@ int run_join_validation(const PmiArguments& arguments) {
   const JoinValidation validation = validate_join(
       *input.source, choices_in(input.recording(), names, false).front(), count_request_for(input, request));
   if (request.input.strict) refuse_damage(input.recording());
-  arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
+  const auto write = [&](std::ostream& out, const std::string& format, const TextStyle& style) {
     if (format == "text") write_validation_text(out, validation, style);
     if (format == "json") write_validation_json(out, validation, input.recording().diagnostics);
     if (format == "csv") write_validation_csv(out, validation);
-  });
-  print_diagnostics(input.recording().diagnostics);
+  };
+  arguments.outputs.write({&input.recording().diagnostics}, write);
   return exit_success;
 }
 
@@ -160,15 +160,15 @@ int run_pmi(PmiArguments& arguments) {
   Profile profile = load_profile(arguments.inputs, pmi_request(arguments));
   require_samples(profile, std::span(profile.events).first(1));
   const HotSpots report = hot_spots_of(profile, arguments);
-  arguments.outputs.write([&](std::ostream& out, const std::string& format, const TextStyle& style) {
+  const auto write = [&](std::ostream& out, const std::string& format, const TextStyle& style) {
     const std::size_t top = arguments.top_for(format);
     if (top == 0 || top >= report.rows.size()) {
       write_pmi_format(out, report, format, style, arguments.sarif);
     } else {
       write_pmi_format(out, report.first(top), format, style, arguments.sarif);
     }
-  });
-  print_diagnostics(profile.recording.diagnostics);
+  };
+  arguments.outputs.write({&profile.recording.diagnostics}, write);
   return exit_success;
 }
 

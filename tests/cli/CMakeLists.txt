@@ -1,1 +1,1 @@
-corr_test(cli RUNS_CORR USES perf_builder)
+corr_test(cli RUNS_CORR USES perf_builder toolchain)

@@ -60,7 +60,8 @@ TEST_CASE_FIXTURE(Recorded, "warnings are given even when nothing reads the repo
   // The pipe's only reader is closed before corr starts.
   const std::string script = R"(mkfifo "$0"; exec 3<>"$0" 4>"$0" 3<&-; rm "$0"; exec "$@" >&4)";
   for (std::vector<std::string> command :
-       std::vector<std::vector<std::string>>{{"info"},
+       std::vector<std::vector<std::string>>{{"pmi"},
+                                             {"info"},
                                              {"events"},
                                              {"annotate"},
                                              {"diff", "--allow-damage", path},
@@ -74,6 +75,13 @@ TEST_CASE_FIXTURE(Recorded, "warnings are given even when nothing reads the repo
     CHECK(result.signal == SIGPIPE);
     CHECK_FALSE(contains(result.errors, "error"));
   }
+}
+
+TEST_CASE_FIXTURE(Recorded, "an empty selection is an error even when another event has samples") {
+  const ProcessResult result =
+      run_corr({"pmi", path, "--pid", "200", "--event", "instructions", "--per", "L1D_LOAD_MISS"});
+  CHECK(result.exit_status == 3);
+  CHECK(contains(result.errors, "no sample is selected"));
 }
 
 TEST_CASE_FIXTURE(Recorded, "wrong usage exits with 2 and says what to do") {
