@@ -119,6 +119,8 @@ std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, Gr
   RowKeys keys(profile, by);
   tsl::robin_map<RowKey, std::size_t, MixingHash> index;
   std::vector<Group> groups;
+  if (by == GroupBy::pc || by == GroupBy::address)
+    groups.reserve(std::min(event.counts.size(), profile.symbols.size()));
   for (const Count& count : event.counts) {
     const auto [entry, is_new] = index.try_emplace(keys.key_of(count.key), groups.size());
     if (is_new) groups.push_back({.hottest = count.key});

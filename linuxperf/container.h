@@ -15,7 +15,6 @@ struct Container {
   AttrTable attrs;
   Features features;
   std::vector<FileRange> streams;
-  unsigned jobs = 1;  // The threads that reading it may use.
 };
 
 // Absent when the file does not start with perf's magic.

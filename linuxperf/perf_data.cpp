@@ -37,7 +37,6 @@ class PerfSource final : public Source {
     recording().name = std::move(name);
     try {
       Container container = read_container(file, recording().diagnostics);
-      container.jobs = options.jobs;
       for (const InputFile& more : more_streams) container.streams.push_back({more, 0, more.size()});
       if (container.features.is_directory && more_streams.empty()) {
         throw Error(file.name(),

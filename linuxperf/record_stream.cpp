@@ -5,16 +5,14 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "model/ids.h"
 
 namespace corr::linuxperf {
 namespace {
 
 // Small enough to stay in the level 2 cache between the read and the parse, and above the largest record.
+// Reading ahead on another thread gains nothing: moving the bytes between cores costs as much as the copy.
 constexpr std::size_t record_buffer_size = std::size_t{192} << 10;
-constexpr std::size_t largest_record = std::size_t{64} << 10;
-constexpr std::uint64_t worth_reading_ahead = std::uint64_t{8} << 20;
 constexpr std::size_t max_decompressed_slice = std::size_t{256} << 20;
 
 // Leaves room for types that perf has yet to add. simpleperf numbers its own from 32768.
@@ -33,17 +31,12 @@ bool is_plain_text(Bytes bytes) {
 
 }  // namespace
 
-RecordStream::RecordStream(FileRange range, std::endian order, unsigned jobs)
+RecordStream::RecordStream(FileRange range, std::endian order)
     : range_(std::move(range)),
       order_(order),
       file_position_(range_.position),
       buffer_(std::min<std::uint64_t>(record_buffer_size, range_.size)),
-      payload_{range_.file} {
-  if (range_.size >= worth_reading_ahead && effective_jobs(jobs) > 1) {
-    ahead_ = std::make_unique<FileAhead>(range_.file, range_.position, range_.position + range_.size,
-                                         largest_record, jobs);
-  }
-}
+      payload_{range_.file} {}
 
 FileRange RecordStream::range_of(Bytes part) const {
   if (std::less()(part.data(), buffer_.data()) || std::greater()(part.data(), buffered_.data())) {
@@ -85,11 +78,8 @@ bool RecordStream::next_in_file(Record& record) {
       step_over_payload(record);
     return true;
   }
-  // From the file, since how much is buffered depends on the number of jobs.
-  const std::uint64_t left = range_.size - bytes_read();
-  const bool reaches_end = left <= record_buffer_size;
-  if (has_header && reaches_end &&
-      is_plain_text(as_bytes(range_.file.read(range_.position + bytes_read(), left)))) {
+  const bool reaches_end = bytes_read() + buffered_.size() == range_.size;
+  if (has_header && reaches_end && is_plain_text(buffered_)) {
     stop(Severity::warning, "trailing_text", "text follows the records, probably perf's own messages");
   } else if (!has_header || (reaches_end && is_plausible(record.type))) {
     stop(Severity::damage, "truncated", "the file ends inside a record");
@@ -101,15 +91,6 @@ bool RecordStream::next_in_file(Record& record) {
 
 void RecordStream::refill() {
   const std::size_t kept = buffered_.size();
-  // More than a record is left only when the next one is damaged.
-  if (ahead_ && kept > largest_record) return;
-  if (ahead_) {
-    const std::size_t got = ahead_->next(buffer_);
-    if (kept > 0) std::memcpy(&buffer_[largest_record - kept], buffered_.data(), kept);
-    file_position_ += got;
-    buffered_ = Bytes(buffer_).subspan(largest_record - kept, kept + got);
-    return;
-  }
   if (kept > 0) std::memmove(buffer_.data(), buffered_.data(), kept);
   const std::uint64_t unread = range_.position + range_.size - file_position_;
   const std::span<std::uint8_t> room =
@@ -131,8 +112,6 @@ void RecordStream::step_over_payload(const Record& record) {
   const std::size_t in_buffer = std::min<std::uint64_t>(size, buffered_.size());
   buffered_ = buffered_.subspan(in_buffer);
   file_position_ += size - in_buffer;
-  // Reading ahead would copy the trace data that is stepped over.
-  if (size > in_buffer) ahead_.reset();
 }
 
 // All slices belong to one zstd stream, and a record may straddle two of them.

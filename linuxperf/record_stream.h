@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/compression.h"
-#include "base/file_ahead.h"
 #include "base/input_file.h"
 #include "linuxperf/format.h"
 #include "model/diagnostics.h"
@@ -29,7 +28,7 @@ struct Record {
 
 class RecordStream {
  public:
-  RecordStream(FileRange range, std::endian order, unsigned jobs = 1);
+  RecordStream(FileRange range, std::endian order);
 
   // False at the end, or at damage that hides where the next record starts.
   [[gnu::always_inline]] bool next(Record& record) {
@@ -80,7 +79,6 @@ class RecordStream {
   std::vector<std::uint8_t> buffer_;
   Bytes buffered_;
   FileRange payload_;
-  std::unique_ptr<FileAhead> ahead_;  // Null where it would not pay.
 
   std::unique_ptr<Decompressor> decompressor_;
   std::vector<std::uint8_t> decompression_buffer_;

@@ -33,7 +33,7 @@ Diagnostics for_each_record(const Container& container, std::string_view task, c
   std::uint64_t done = 0;
   std::uint64_t number = 0;
   for (const FileRange& range : container.streams) {
-    RecordStream stream(range, container.order, container.jobs);
+    RecordStream stream(range, container.order);
     for (Record record; stream.next(record);) {
       visit(record, ++number, stream);
       if (number % records_per_report == 0) progress(task, done + stream.bytes_read(), total);

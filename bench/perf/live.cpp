@@ -100,13 +100,14 @@ void compare_with_perf(const std::string& folder) {
              {{"pmi", "--by", "function", "--jobs", "1"}});
   compare_on("A tiny recording", folder + "/tiny.data",
              {"-g", "-e", "cpu-clock:u", "--", CORR_WORKLOAD, "0.01"}, 50,
-             {{"pmi", "--by", "pc", "--image", std::string(file_name_of(CORR_WORKLOAD))}});
+             {{"pmi", "--by", "pc", "--image", std::string(file_name_of(CORR_WORKLOAD))}, {"--version"}});
   const Command everything{"-a", "-g", "-e", "cpu-clock/period=20000/",
                            "--", "sh", "-c", "seq 2500 | xargs -P 2 -n 1 sh -c 'ls / >/dev/null; :'"};
   compare_on("The whole system, with 5,000 short processes", folder + "/system.data", everything, 9,
              {{"pmi", "--by", "pc", "--format", "json", "--top", "20"}});
   use_build_id_cache(folder + "/no-cache");
   compare_on("The same, without perf's build-id cache", folder + "/system.data", everything, 9);
+  fmt::print("| `cat /proc/kallsyms` | {:.4f} | | | |\n", best_cost_of({"cat", "/proc/kallsyms"}).seconds);
 }
 
 }  // namespace corr::bench

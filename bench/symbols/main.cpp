@@ -112,7 +112,7 @@ void print_times(const std::string& data, const std::vector<std::vector<std::str
                      data);
 }
 
-bool run_benchmark(const std::string& folder) {
+void prepare_and_check(const std::string& folder) {
   const std::string binary = folder + "/large";
   if (!std::filesystem::exists(binary)) build_binary(binary);
   const std::vector<std::uint64_t> pcs = spread_pcs(binary);
@@ -131,18 +131,21 @@ bool run_benchmark(const std::string& folder) {
   fmt::print("{} MB binary, {} units, {} PCs; {} differ from llvm-symbolizer; --jobs {} the output\n\n",
              std::filesystem::file_size(binary) / 1'000'000, unit_count, pcs.size(), disagreements,
              is_repeatable ? "does not change" : "CHANGES");
+  if (disagreements != 0 || !is_repeatable) throw Error(binary, "corr's answers are wrong");
+  fmt::print("`llvm-symbolizer` takes {:.3f} s for each PC once\n\n",
+             best_seconds({peer_symbolizer, "--obj=" + binary}, questions));
+}
 
+void run_benchmark(const std::string& folder) {
+  cost_in_child([&] { prepare_and_check(folder); });
   fmt::print("{} samples\n\n", with_commas(sample_count));
   print_times(folder + "/large.data", {{"pmi", "--by", "function"},
                                        {"pmi", "--by", "pc"},
                                        {"pmi", "--by", "line"},
                                        {"pmi", "--by", "line", "--jobs", "1"},
                                        {"annotate"}});
-  fmt::print("| `llvm-symbolizer`, each PC once | {:.4f} | | | |\n",
-             best_seconds({peer_symbolizer, "--obj=" + binary}, questions));
   fmt::print("\n10 samples\n\n");
   print_times(folder + "/tiny.data", {{"pmi", "--by", "function"}, {"pmi", "--by", "line"}});
-  return disagreements == 0 && is_repeatable;
 }
 
 }  // namespace
@@ -150,8 +153,7 @@ bool run_benchmark(const std::string& folder) {
 
 int main(int count, char** arguments) try {
   const corr::TemporaryDirectory scratch;
-  return corr::bench::run_benchmark(std::filesystem::canonical(count > 1 ? arguments[1] : scratch / "")) ? 0
-                                                                                                         : 1;
+  corr::bench::run_benchmark(std::filesystem::canonical(count > 1 ? arguments[1] : scratch / ""));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;
