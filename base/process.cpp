@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -15,14 +16,24 @@
 #include "base/error.h"
 #include "base/temporary.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 extern char** environ;
 
 namespace corr {
 namespace {
 
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+
 // A signal handler can reach nothing but a global.
 std::atomic<pid_t> interactive_child{0};
+std::atomic<pid_t> captured_child{0};
+std::atomic<int> deferred_signal{0};
+
+void defer_signal(int signal) {
+  deferred_signal = signal;
+  if (const pid_t child = captured_child; child > 0) ::kill(child, signal);
+}
 
 void pass_signal_on(int signal) {
   const pid_t child = interactive_child;
@@ -36,21 +47,21 @@ class SignalForwarding {
   SignalForwarding() {
     struct sigaction action{};
     action.sa_handler = pass_signal_on;
-    for (std::size_t i = 0; i < signals.size(); ++i) {
-      ::sigaction(signals[i], nullptr, &saved_[i]);
+    for (std::size_t i = 0; i < stop_signals.size(); ++i) {
+      ::sigaction(stop_signals[i], nullptr, &saved_[i]);
       // nohup's choice stands. SIGINT is how the child is stopped, so it must not inherit that one as
       // ignored.
-      if (saved_[i].sa_handler != SIG_IGN || signals[i] == SIGINT) ::sigaction(signals[i], &action, nullptr);
+      if (saved_[i].sa_handler != SIG_IGN || stop_signals[i] == SIGINT)
+        ::sigaction(stop_signals[i], &action, nullptr);
     }
   }
   ~SignalForwarding() {
     interactive_child = 0;
-    for (std::size_t i = 0; i < signals.size(); ++i) ::sigaction(signals[i], &saved_[i], nullptr);
+    for (std::size_t i = 0; i < stop_signals.size(); ++i) ::sigaction(stop_signals[i], &saved_[i], nullptr);
   }
 
  private:
-  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
-  std::array<struct sigaction, signals.size()> saved_{};
+  std::array<struct sigaction, stop_signals.size()> saved_{};
 };
 
 std::vector<char*> as_argument_array(const std::vector<std::string>& words) {
@@ -101,7 +112,47 @@ bool is_program(const std::string& path) {
   return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && ::access(path.c_str(), X_OK) == 0;
 }
 
+constexpr std::string_view plain_in_shell =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+
+std::string single_quoted(std::string_view word) {
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
+// Not every shell has $'...'. A substitution drops final newlines, so those are quoted as they are.
+std::string printf_quoted(std::string_view word) {
+  const std::size_t end = word.find_last_not_of('\n') + 1;
+  std::string format;
+  for (const char letter : word.substr(0, end)) {
+    const bool is_special = letter == '%' || (letter == '-' && format.empty());
+    if (letter == ' ' || (!is_special && plain_in_shell.find(letter) != std::string_view::npos)) {
+      format += letter;
+    } else {
+      format += fmt::format("\\{:03o}", static_cast<std::uint8_t>(letter));
+    }
+  }
+  return fmt::format("\"$(printf '{}')\"{}", format,
+                     end < word.size() ? single_quoted(word.substr(end)) : "");
+}
+
 }  // namespace
+
+DeferredStop::DeferredStop() {
+  struct sigaction action{};
+  action.sa_handler = defer_signal;
+  action.sa_flags = SA_RESTART;
+  for (std::size_t i = 0; i < stop_signals.size(); ++i) {
+    ::sigaction(stop_signals[i], nullptr, &saved_[i]);
+    if (saved_[i].sa_handler != SIG_IGN) ::sigaction(stop_signals[i], &action, nullptr);
+  }
+}
+
+DeferredStop::~DeferredStop() {
+  for (std::size_t i = 0; i < stop_signals.size(); ++i) ::sigaction(stop_signals[i], &saved_[i], nullptr);
+  if (const int signal = deferred_signal.exchange(0); signal != 0) std::raise(signal);
+}
 
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options) {
   std::array<Descriptor, 3> streams;
@@ -127,12 +178,13 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
     errno = failure;
     throw system_error(command.front(), "run it");
   }
-  if (options.interactive) interactive_child = child;
+  (options.interactive ? interactive_child : captured_child) = child;
 
   int status = 0;
-  while (::waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) throw system_error(command.front(), "wait for it");
-  }
+  pid_t ended = ::waitpid(child, &status, 0);
+  while (ended < 0 && errno == EINTR) ended = ::waitpid(child, &status, 0);
+  captured_child = 0;
+  if (ended < 0) throw system_error(command.front(), "wait for it");
   ProcessResult result;
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   result.exit_status = result.signal != 0 ? 128 + result.signal : WEXITSTATUS(status);
@@ -154,17 +206,13 @@ std::optional<std::string> find_program(const std::string& name) {
 }
 
 std::string shell_quoted(const std::vector<std::string>& command) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
   std::vector<std::string> words;
   for (const std::string& word : command) {
-    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+    if (!word.empty() && word.find_first_not_of(plain_in_shell) == std::string::npos) {
       words.push_back(word);
-      continue;
+    } else {
+      words.push_back(printable(word) == word ? single_quoted(word) : printf_quoted(word));
     }
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    words.push_back(quoted + "'");
   }
   return join(words, " ");
 }

@@ -1,6 +1,8 @@
 // Runs other programs. No shell is involved, so an argument is only ever text.
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,9 +31,23 @@ struct ProcessResult {
 // Waits for the program, which is looked up on PATH. Throws Error if it cannot be started.
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options = {});
 
+// While one lives, SIGINT, SIGTERM and SIGHUP end only the program that is being waited for. They end this
+// one afterwards, so that objects declared later can tidy up first. An ignored signal stays ignored.
+class DeferredStop {
+ public:
+  DeferredStop();
+  DeferredStop(const DeferredStop&) = delete;
+  DeferredStop& operator=(const DeferredStop&) = delete;
+  ~DeferredStop();
+
+ private:
+  std::array<struct sigaction, 3> saved_{};
+};
+
 std::optional<std::string> find_program(const std::string& name);
 
-// A command line that a POSIX shell reads back as exactly these arguments.
+// A command line that a POSIX shell reads back as exactly these arguments. It is safe to show: a word with
+// control characters is spelt out through printf.
 std::string shell_quoted(const std::vector<std::string>& command);
 
 }  // namespace corr

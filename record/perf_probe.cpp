@@ -54,12 +54,8 @@ Error permission_error(const std::string& name, int level_needed) {
                       level_needed)};
 }
 
-}  // namespace
-
-std::optional<std::string> perf_refusal(const std::string& perf, const std::string& spelling,
-                                        bool with_kernel) {
-  const TemporaryDirectory scratch;
-  const std::string trial = scratch / "trial.data";
+std::optional<std::string> trial_complaint(const std::string& perf, const std::string& spelling,
+                                           bool with_kernel, const std::string& trial) {
   try {
     const ProcessResult result = run_process(
         {perf, "record", "-B", "-N", "--no-bpf-event", "-e", spelling, "-o", trial, "--", "true"});
@@ -77,6 +73,21 @@ std::optional<std::string> perf_refusal(const std::string& perf, const std::stri
     return error.cause();
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> perf_refusal(const std::string& perf, const std::string& spelling,
+                                        bool with_kernel) {
+  const DeferredStop stop;
+  const TemporaryDirectory scratch;
+  std::optional<std::string> complaint = trial_complaint(perf, spelling, with_kernel, scratch / "trial.data");
+  // A full disk fails every trial and swallows perf's complaint too. This write then throws the true cause.
+  if (complaint) {
+    anonymous_file().write_all(std::string(512, ' '),
+                               std::filesystem::path(scratch.path()).parent_path().string());
+  }
+  return complaint;
 }
 
 Error explain_event_refusal(const std::string& perf, const std::string& name, const std::string& complaint,

@@ -9,7 +9,7 @@
 namespace corr::record {
 
 // perf's complaint; nothing if it recorded the event as spelt. Left to itself, perf swaps cycles for a timer
-// and drops the kernel without a word, so the trial recording is read back.
+// and drops the kernel without a word, so the trial recording is read back. Throws Error if TMPDIR is full.
 std::optional<std::string> perf_refusal(const std::string& perf, const std::string& spelling,
                                         bool with_kernel);
 

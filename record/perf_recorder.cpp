@@ -1,5 +1,7 @@
 // Drives `perf record`.
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -16,6 +18,13 @@ namespace {
 
 constexpr int perf_failed = 255;
 
+// perf prints a summary before it finishes its file, and dies there if the reader has gone. It cannot be made
+// to ignore SIGPIPE or given another stream, since the target would inherit either.
+bool must_silence_perf() {
+  struct stat status{};
+  return ::fstat(STDERR_FILENO, &status) != 0 || S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
+}
+
 class PerfRecorder final : public Recorder {
  public:
   PerfRecorder(const Request& request, Notify notify)
@@ -29,12 +38,13 @@ class PerfRecorder final : public Recorder {
   }
 
   std::vector<std::string> script(const std::string& output) const override {
-    return {shell_quoted(command_for(output))};
+    return {shell_quoted(command_for(output, request_.command, false))};
   }
 
   Outcome record(const std::string& output) const override {
     const auto start = std::chrono::steady_clock::now();
-    const ProcessResult result = run_process(command_for(output), {.interactive = true});
+    const ProcessResult result =
+        run_process(command_for(output, request_.command, is_silenced_), {.interactive = true});
     const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
 
     Outcome outcome{.contents = describe_recording(output, result)};
@@ -57,7 +67,8 @@ class PerfRecorder final : public Recorder {
   std::string_view extension() const override { return ".data"; }
 
  private:
-  std::vector<std::string> command_for(const std::string& output) const {
+  std::vector<std::string> command_for(const std::string& output, const std::vector<std::string>& target,
+                                       bool quiet) const {
     std::vector<std::string> command;
     if (request_.time_limit) {
       command = {"timeout", "--foreground", "--preserve-status", "--signal=INT",
@@ -65,23 +76,30 @@ class PerfRecorder final : public Recorder {
     }
     // Watching for BPF programs adds up to a second to every run.
     command.insert(command.end(), {perf_, "record", "--no-bpf-event", "--sample-cpu"});
+    if (quiet) command.emplace_back("--quiet");
     command.insert(command.end(), event_arguments_.begin(), event_arguments_.end());
     command.insert(command.end(), {"-o", output});
-    if (request_.pid) {
-      command.insert(command.end(), {"-p", std::to_string(*request_.pid)});
-    } else {
-      command.emplace_back("--");
-      command.insert(command.end(), request_.command.begin(), request_.command.end());
-    }
+    if (request_.pid) command.insert(command.end(), {"-p", std::to_string(*request_.pid)});
+    if (!target.empty()) command.emplace_back("--");
+    command.insert(command.end(), target.begin(), target.end());
     return command;
+  }
+
+  // A silenced perf gave no reason, so it is asked again with a program that does nothing.
+  std::string where_to_look(const std::string& path) const {
+    if (!is_silenced_) return "perf's own message is above; --dry-run shows the command.";
+    const ProcessResult again = run_process(command_for(path, {"true"}, false));
+    if (!again.succeeded() && !trim(again.errors).empty())
+      return fmt::format("perf says: {}", trim(again.errors));
+    return "To see perf's own message, run the command that --dry-run shows.";
   }
 
   // perf's own failures and its target's share one exit status, so the file has to tell them apart.
   std::string describe_recording(const std::string& path, const ProcessResult& result) const {
-    const auto failure = [&] {
-      return Error(request_.output,
-                   fmt::format("perf made no usable recording (exit status {})", result.exit_status),
-                   "perf's own message is above; --dry-run shows the command.");
+    const auto failure = [&](std::string_view cause = "perf made no usable recording") {
+      return Error(request_.output, fmt::format("{} (exit status {})", cause, result.exit_status),
+                   "Check that the disk has free space, and that `ulimit -f` allows the file.\n" +
+                       where_to_look(path));
     };
     std::unique_ptr<Source> source;
     try {
@@ -99,11 +117,17 @@ class PerfRecorder final : public Recorder {
     if (std::ranges::count(recording.events, EventKind::traced, &Event::kind) > 0) {
       parts.emplace_back("an instruction trace");
     }
-    const bool is_unfinished = recording.diagnostics.first_damage() != nullptr;
-    if (parts.empty() && is_unfinished && result.exit_status == perf_failed) throw failure();
-    for (const Diagnostic& diagnostic : recording.diagnostics) {
+    const Diagnostics& diagnostics = recording.diagnostics;
+    if (parts.empty() && diagnostics.first_damage() != nullptr && result.exit_status == perf_failed)
+      throw failure();
+    if (diagnostics.count("unfinished") + diagnostics.count("truncated") > 0) {
+      throw failure("perf did not finish the recording");
+    }
+    for (const Diagnostic& diagnostic : diagnostics) {
       if (diagnostic.severity == Severity::note) continue;
-      notify_(Severity::warning, fmt::format("{} ({})", diagnostic.message, with_commas(diagnostic.count)));
+      std::string message = diagnostic.message;
+      if (message.starts_with(path)) message.replace(0, path.size(), request_.output);
+      notify_(Severity::warning, fmt::format("{} ({})", message, with_commas(diagnostic.count)));
     }
     if (!parts.empty()) return join(parts, ", ");
     notify_(Severity::warning, "the recording holds no samples; run for longer, or lower --period");
@@ -114,6 +138,7 @@ class PerfRecorder final : public Recorder {
   Notify notify_;
   std::string perf_;
   std::vector<std::string> event_arguments_;
+  bool is_silenced_ = must_silence_perf();
 };
 
 }  // namespace

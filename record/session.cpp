@@ -110,6 +110,7 @@ int run_session(const Request& request, const Notify& notify, std::ostream& out)
   }
 
   for (const std::string& output : outputs) {
+    const DeferredStop stop;
     Destination destination(output, recorder->extension(), request.force);
     const Outcome outcome = recorder->record(destination.scratch_path());
     destination.commit();

@@ -1,4 +1,5 @@
 // corr record: drives perf or xctrace.
+#include <csignal>
 #include <iostream>
 #include <memory>
 
@@ -96,7 +97,10 @@ Command record_command() {
        text_option("--xctrace", "PATH", "The xctrace program", request->xctrace)});
   command.run = [request] {
     const auto notify = [](Severity severity, const std::string& message) {
+      // A closed pipe must not cost the recording. Only here, or the target would inherit the setting.
+      const auto before = std::signal(SIGPIPE, SIG_IGN);
       print_message(name_of(severity), message);
+      std::signal(SIGPIPE, before);
     };
     return record::run_session(*request, notify, std::cout);
   };

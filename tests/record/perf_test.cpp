@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 
 #include "linuxperf/perf_data.h"
@@ -207,6 +208,94 @@ TEST_CASE("a request that cannot work is refused before anything runs") {
   CHECK(contains(refusal({"-o", output, "--perf", folder / "perf", "--", "true"}, 3), "was not found"));
   CHECK(read_text_file(input, 100) == "precious");
   CHECK(entries_in(folder) == 1);
+}
+
+TEST_CASE("a recording that perf did not finish is its failure, and replaces nothing") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const std::string output = write_file(folder / "a.data", "precious");
+  const ProcessResult result = run_script(
+      R"(ulimit -c 0; ulimit -f 200; exec "$0" record --force -e PAGE_FAULT --call-graph dwarf -o "$1" -- true)",
+      output);
+  CHECK(result.exit_status == 3);
+  CHECK(contains(result.errors, "a.data: perf did not finish the recording"));
+  CHECK(contains(result.errors, "free space"));
+  CHECK(read_text_file(output, 100) == "precious");
+  CHECK(entries_in(folder) == 1);
+}
+
+TEST_CASE("a signal during the trials leaves no temporary files") {
+  const TemporaryDirectory folder;
+  const TemporaryDirectory scratch;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    const std::string perf =
+        write_file(folder / "perf", "#!/bin/sh\nkill -" + std::to_string(signal) + " $PPID\n");
+    std::filesystem::permissions(perf, std::filesystem::perms::owner_all);
+    const auto before = std::signal(signal, SIG_DFL);
+    const ProcessResult result = run_corr({"record", "--perf", perf, "-o", folder / "a.data", "--", "true"},
+                                          {.environment = {"TMPDIR=" + scratch.path()}});
+    std::signal(signal, before);
+    CHECK(result.signal == signal);
+    CHECK(entries_in(scratch) == 0);
+  }
+}
+
+TEST_CASE("a closed standard error ends the target that writes to it, and costs no recording") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result =
+      run_script(R"({ "$0" record -e PAGE_FAULT -o "$1" -- yes; echo $? > "$1.status"; } 2>&1 | head -1)",
+                 folder / "a.data");
+  CHECK(result.output == "y\n");
+  CHECK(read_text_file(folder / "a.data.status", 100) == std::to_string(128 + SIGPIPE) + "\n");
+  CHECK(recorded(folder / "a.data").diagnostics.first_damage() == nullptr);
+
+  // Here corr itself has messages to write, before and after it moves the recording.
+  run_script(
+      R"({ "$0" record --period 1000000000 -o "$1" -- sh -c 'yes; :'; echo $? > "$1.status"; } 2>&1 | head -1)",
+      folder / "b.data");
+  CHECK(read_text_file(folder / "b.data.status", 100) == "0\n");
+  CHECK(recorded(folder / "b.data").diagnostics.first_damage() == nullptr);
+  CHECK(entries_in(folder) == 4);
+}
+
+TEST_CASE("perf's reason for failing reaches a pipe too") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const std::string perf = write_file(folder / "perf", R"(#!/bin/sh
+case "$*" in
+  *--quiet*) exit 255 ;;
+  *--sample-cpu*) echo "cannot map the buffer" >&2; exit 255 ;;
+esac
+exec perf "$@"
+)");
+  std::filesystem::permissions(perf, std::filesystem::perms::owner_all);
+  CHECK(contains(run_script(R"("$0" record --perf "$1" -o "$1.data" -- true 2>&1 | cat)", perf).output,
+                 "cannot map the buffer"));
+}
+
+TEST_CASE("a TMPDIR that cannot be written is named, and perf is not blamed") {
+  if (!perf_can_record()) return;
+  const TemporaryDirectory folder;
+  const ProcessResult result = run_script(
+      R"({ trap '' XFSZ; ulimit -f 0; TMPDIR="$1" "$0" record -o "$1/a.data" -- true; } 2>&1 | cat)",
+      folder.path());
+  CHECK(contains(result.output, folder.path() + ": cannot write"));
+  CHECK(entries_in(folder) == 0);
+}
+
+TEST_CASE("a dry run prints no control characters") {
+  if (!perf_can_record()) return;
+  const ProcessResult result = run_corr({"record", "--dry-run", "-o", "a\x1b[2J", "--", "./b\a\r"});
+  CHECK(contains(result.output, R"sh(-o "$(printf 'a\033\1332J')" -- "$(printf './b\007\015')")sh"));
+}
+
+TEST_CASE("a shell reads back words that had to be spelt out") {
+  std::string every_byte;
+  for (int byte = 1; byte < 256; ++byte) every_byte += static_cast<char>(byte);
+  for (const std::string& word : std::vector<std::string>{every_byte, "-\r1%s\\n", "a\nb\n\n", "\n"}) {
+    CHECK(output_of({"sh", "-c", shell_quoted({"printf", "%s|", word})}) == word + "|");
+  }
 }
 
 }  // namespace corr::test
