@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/terminal.h"
+#include "linuxperf/perf_data.h"
 #include "model/diagnostic_text.h"
 
 namespace corr::cli {
@@ -29,6 +30,16 @@ std::string format_for_extension(const std::string& path) {
     if (to_lower(path).ends_with(extension)) return std::string(format);
   }
   return {};
+}
+
+bool holds_perf_recording(const std::string& path) {
+  // Reading a pipe or a device could block, or take its data.
+  if (std::error_code absent; path == "-" || !std::filesystem::is_regular_file(path, absent)) return false;
+  try {
+    return linuxperf::is_perf_data(InputFile::open(path));
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void print_lines(std::string_view message, Colour tint) {
@@ -105,7 +116,7 @@ bool Outputs::wants_only(std::string_view format) const {
 void Outputs::check(const std::vector<std::string>& inputs) const {
   std::vector<std::filesystem::path> seen;
   for (const Target& target : targets()) {
-    refuse_to_overwrite(target.path, inputs);
+    check_report_destination(target.path, inputs);
     std::error_code ignored;
     const std::filesystem::path path = std::filesystem::absolute(target.path, ignored).lexically_normal();
     if (std::ranges::count(seen, path) > 0) {
@@ -127,6 +138,14 @@ void Outputs::write(const Writer& writer) const {
 
 void Outputs::write(const std::vector<const Diagnostics*>& diagnostics, const Writer& writer) const {
   write_then_warn(diagnostics, [&] { write(writer); });
+}
+
+void check_report_destination(const std::string& output, const std::vector<std::string>& inputs) {
+  refuse_to_overwrite(output, inputs);
+  if (holds_perf_recording(output)) {
+    throw UsageError(output + ": writing there would replace a perf.data recording",
+                     "Choose another output path, or remove the recording first.");
+  }
 }
 
 void add_source_root_option(Command& command, std::string& source_root) {

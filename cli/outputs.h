@@ -23,7 +23,7 @@ class Outputs {
   bool wants(std::string_view format) const;
   bool wants_only(std::string_view format) const;
 
-  // Call before the work: throws UsageError if an output is an input or is named twice.
+  // Call before the work: throws UsageError if an output is an input or a recording, or is named twice.
   void check(const std::vector<std::string>& inputs) const;
 
   // Calls `writer` once per output; files are written atomically.
@@ -44,6 +44,9 @@ class Outputs {
   Target main_;
   std::vector<Target> extra_;
 };
+
+// Throws UsageError if `output` is one of `inputs`, or holds a perf.data recording, as after `-o *.data`.
+void check_report_destination(const std::string& output, const std::vector<std::string>& inputs);
 
 void add_source_root_option(Command& command, std::string& source_root);
 

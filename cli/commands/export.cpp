@@ -42,7 +42,7 @@ void check_export_arguments(const ExportArguments& arguments) {
   if (arguments.format == "pprof" && arguments.output == "-" && isatty(STDOUT_FILENO) != 0) {
     throw UsageError("pprof output is binary", "Name a file with -o, such as profile.pb.gz.");
   }
-  refuse_to_overwrite(arguments.output, arguments.inputs);
+  check_report_destination(arguments.output, arguments.inputs);
 }
 
 void write_export(const ExportArguments& arguments, const Recording& recording, const Writer& write) {

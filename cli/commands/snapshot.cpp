@@ -27,7 +27,7 @@ int run_snapshot(SnapshotArguments& arguments) {
   if (arguments.output.empty() || (arguments.output == "-" && ::isatty(STDOUT_FILENO) != 0)) {
     throw UsageError("a snapshot needs a file to go to", "Name one with -o FILE.corr.");
   }
-  refuse_to_overwrite(arguments.output, arguments.inputs);
+  check_report_destination(arguments.output, arguments.inputs);
   arguments.request.dimensions.stacks = !arguments.no_stacks;
   Profile profile = load_for_snapshot(arguments.inputs, arguments.request);
   if (arguments.no_source) profile.source_text.clear();

@@ -119,4 +119,19 @@ TEST_CASE("every command has help with examples") {
   CHECK(contains(run_corr({"--version"}).output, "Intel PT"));
 }
 
+TEST_CASE_FIXTURE(Recorded, "no report replaces another recording, though it replaces an earlier report") {
+  const std::string content = two_processes().build();
+  const std::string other = write_file(folder / "other.data", content);
+  for (std::vector<std::string> command : std::vector<std::vector<std::string>>{
+           {"pmi"}, {"info"}, {"snapshot"}, {"export", "--format", "pprof"}, {"diff", path}}) {
+    command.insert(command.end(), {path, "-o", other});
+    check_refusal(command, 2, {other, "would replace a perf.data recording"});
+    command.back() = folder / command.front();
+    CHECK(run_corr(command).succeeded());
+    CHECK(run_corr(command).succeeded());
+  }
+  check_refusal({"pmi", path, "--write", "json=" + other}, 2, {"would replace a perf.data recording"});
+  CHECK(InputFile::open_raw(other).read_all(content.size()) == content);
+}
+
 }  // namespace corr::test
