@@ -62,6 +62,10 @@ void assign_positional_inputs(CompareArguments& arguments) {
   if (!is_named && inputs.size() == 2) base = {inputs.front()};
   if (!is_named && !inputs.empty() && inputs.size() <= 2) candidate = {inputs.back()};
   if (candidate.empty() || (base.empty() && needs_base) || (is_named && !inputs.empty())) {
+    if (!needs_base) {
+      throw UsageError("give NEW, BASE NEW, or [--base INPUT...] --new INPUT...",
+                       "To check several runs against the budgets alone, put --new before them.");
+    }
     throw UsageError("give BASE NEW, or --base INPUT... --new INPUT...",
                      arguments.is_gate ? "With --budget FILE the base may be left out."
                                        : "Put the XML exports of one recording in a folder, and name that.");

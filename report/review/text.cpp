@@ -29,7 +29,10 @@ void write_comparison_text(std::ostream& out, const Comparison& comparison, cons
   // Last, where a CI log is read from.
   const Colour colour =
       comparison.verdict == Verdict::unchanged ? Colour::bold : colour_of(comparison.verdict);
-  out << '\n' << style.paint(headline_of(comparison), colour) << '\n';
+  const bool only_broke_budgets = !comparison.has_baseline() && comparison.verdict == Verdict::regressed;
+  const std::string headline =
+      only_broke_budgets ? "over budget: " + findings_of(comparison) : headline_of(comparison);
+  out << '\n' << style.paint(headline, colour) << '\n';
 }
 
 }  // namespace corr

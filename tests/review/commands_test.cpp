@@ -186,4 +186,16 @@ TEST_CASE("the version 1 snapshots still open, with their numbers") {
   CHECK(corr_json({"diff", "--event", "page-faults", "--by", "pc", before, after})["rows"][0]["new"] == 1500);
 }
 
+TEST_CASE("budgets alone take several runs after --new, and speak of no regression") {
+  const Regression inputs;
+  const Words check{"check", "--budget", write_file(inputs.folder / "b.toml", "[[budget]]\nmax = 6500\n")};
+  const ProcessResult unnamed = run_corr(check + inputs.after);
+  CHECK(unnamed.exit_status == 2);
+  CHECK(contains(unnamed.errors, "put --new before them"));
+  const Words named = check + Words{"--new"} + inputs.after;
+  CHECK(contains(run_corr(named).output, "\nover budget: 1 budget broken\n"));
+  CHECK(nlohmann::json::parse(run_corr(named + Words{"--format", "json"}).output).at("summary") ==
+        "regressed: 1 budget broken");
+}
+
 }  // namespace corr::test
