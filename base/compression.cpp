@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <vector>
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::size_t decompression_buffer_size = std::size_t{256} << 10;
 constexpr std::size_t largest_zlib_piece = std::size_t{1} << 30;
+constexpr int largest_zstd_window_log = 30;
 
 int zlib_window_bits(Compression compression) {
   return compression == Compression::gzip ? MAX_WBITS + 16 : MAX_WBITS;
@@ -62,13 +64,24 @@ class ZlibDecompressor final : public Decompressor {
 
 class ZstdDecompressor final : public Decompressor {
  public:
+  ZstdDecompressor() {
+    if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, largest_zstd_window_log);
+  }
+
   void feed(Bytes input, const Consumer& consume) override {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     bool output_pending = false;
     while (in.pos < in.size || output_pending) {
       ZSTD_outBuffer out{buffer_.data(), buffer_.size(), 0};
       const std::size_t status = ZSTD_decompressStream(context_.get(), &out, &in);
-      if (ZSTD_isError(status) != 0) {
+      const ZSTD_ErrorCode problem = ZSTD_getErrorCode(status);
+      if (problem == ZSTD_error_memory_allocation) throw std::bad_alloc();
+      if (problem == ZSTD_error_frameParameter_windowTooLarge) {
+        throw Malformed(
+            fmt::format("the zstd data needs a window past the limit of --long={}", largest_zstd_window_log));
+      }
+      if (problem != ZSTD_error_no_error) {
         throw Malformed(fmt::format("corrupt zstd data ({})", ZSTD_getErrorName(status)));
       }
       consume(Bytes(buffer_).first(out.pos));
@@ -112,6 +125,10 @@ std::string compress_with_zlib(Compression compression, std::string_view input) 
 std::optional<Compression> compression_of(Bytes start) {
   if (as_text(start).starts_with("\x1f\x8b\x08")) return Compression::gzip;
   if (as_text(start).starts_with("\x28\xb5\x2f\xfd")) return Compression::zstd;
+  // A frame to be skipped, with which pzstd starts.
+  if (start.size() >= 4 &&
+      (ByteCursor(start).u32() & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
+    return Compression::zstd;
   return std::nullopt;
 }
 

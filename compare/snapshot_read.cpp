@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "base/unicode.h"
 #include "compare/snapshot.h"
@@ -25,12 +26,33 @@ void refuse_deep_nesting(std::string_view text) {
   }
 }
 
-nlohmann::json parse_document(const InputFile& file) {
+// The library's destructor allocates, and so would abort when it is running because memory has run out.
+struct Document {
+  Document() = default;
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+  ~Document() { empty_out(root); }  // NOLINT(bugprone-exception-escape): lists and objects can be iterated.
+
+  static void empty_out(nlohmann::json& value) {
+    if (!value.is_structured()) return;
+    for (nlohmann::json& item : value) empty_out(item);
+    value.clear();
+  }
+
+  nlohmann::json root = nlohmann::json::value_t::null;
+};
+
+void parse_document(const InputFile& file, Document& document) {
   if (!file.damage().empty()) throw Malformed(file.damage());
-  const std::string text = decode_text(file.read_all(max_size));
-  refuse_deep_nesting(text);
+  std::istringstream text(decode_text(file.read_all(max_size)));
+  refuse_deep_nesting(text.view());
   try {
-    return nlohmann::json::parse(text);
+    text >> document.root;
+    const std::string_view rest = text.view().substr(
+        static_cast<std::size_t>(text.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)));
+    if (!trim(rest).empty())
+      throw Malformed(
+          fmt::format("its JSON breaks off or is invalid at byte {}", text.view().size() - rest.size() + 1));
   } catch (const nlohmann::json::parse_error& error) {
     throw Malformed(fmt::format("its JSON breaks off or is invalid at byte {}", error.byte));
   } catch (const nlohmann::json::out_of_range&) {
@@ -365,8 +387,9 @@ bool is_snapshot(const InputFile& file) {
 Profile read_snapshot(const InputFile& file) {
   using namespace snapshot_format;
   try {
-    const nlohmann::json document = parse_document(file);
-    const Field root(&document, "the file");
+    Document document;
+    parse_document(file, document);
+    const Field root(&document.root, "the file");
     require_known_version(file, root["schema"].text());
     Profile profile = SnapshotReader(root).take();
     profile.recording.name = file.name();

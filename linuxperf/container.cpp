@@ -81,10 +81,11 @@ void read_feature_sections(const InputFile& file, std::uint64_t table, const Fea
                      container.attrs);
       }
     } catch (const Malformed&) {
-      diagnostics.add(Severity::damage, "damaged_features",
-                      file.name() +
-                          ": sections after the samples are truncated or damaged, so event names, build "
-                          "ids or machine facts may be missing");
+      diagnostics.add(
+          Severity::damage, "damaged_features",
+          fmt::format("{}: sections after the samples are truncated, damaged or over {} MiB, so event "
+                      "names, build ids or machine facts may be missing",
+                      file.name(), max_section_size >> 20));
     }
   }
 }

@@ -89,6 +89,16 @@ OpenedInput open_file(const InputFile& file, const InputOptions& options) {
   throw unknown_file_error(file);
 }
 
+template <typename Open>
+auto naming_lack_of_memory(const std::string& name, Open open) {
+  try {
+    return open();
+  } catch (const std::bad_alloc&) {
+    throw Error(name, "there is not enough memory to read it",
+                "Allow corr more memory, or record for less time or without call stacks.");
+  }
+}
+
 [[noreturn]] void refuse_stray_sideband() {
   throw UsageError("--sideband and --pt-setup go with one raw Intel PT stream",
                    "A perf.data file needs neither.");
@@ -108,13 +118,13 @@ std::vector<OpenedInput> open_inputs(const std::vector<std::string>& paths, cons
     std::error_code absent;
     if (path != "-" && std::filesystem::is_directory(path, absent)) {
       if (has_sideband) refuse_stray_sideband();
-      inputs.push_back({.source = open_folder(path, options)});
+      inputs.push_back({.source = naming_lack_of_memory(path, [&] { return open_folder(path, options); })});
       continue;
     }
-    const InputFile file = InputFile::open(path);
+    const InputFile file = naming_lack_of_memory(path, [&] { return InputFile::open(path); });
     if (has_sideband && !linuxperf::is_raw_trace(file)) refuse_stray_sideband();
     if (!xctrace::is_xml(file)) {
-      inputs.push_back(open_file(file, options));
+      inputs.push_back(naming_lack_of_memory(path, [&] { return open_file(file, options); }));
       continue;
     }
     if (exports.empty()) {
@@ -123,7 +133,10 @@ std::vector<OpenedInput> open_inputs(const std::vector<std::string>& paths, cons
     }
     exports.push_back(file);
   }
-  if (!exports.empty()) inputs[place_of_exports].source = xctrace::open_exports(exports, options.open);
+  if (!exports.empty()) {
+    inputs[place_of_exports].source = naming_lack_of_memory(
+        exports.back().name(), [&] { return xctrace::open_exports(exports, options.open); });
+  }
 
   for (OpenedInput& input : inputs) {
     if (options.strict) refuse_damage(input.recording());

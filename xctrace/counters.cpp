@@ -19,8 +19,8 @@ std::size_t counter_count(const Table& table, const Values& values) {
     counts.clear();
     values.append_list(row.counters, counts);
     if (counts.size() > limits::counters) {
-      throw Error(table.origin,
-                  fmt::format("a row has more than the limit of {} counters", limits::counters));
+      throw Error(table.origin, fmt::format("a row has more than the limit of {} counters", limits::counters),
+                  "Check that it is unchanged since Instruments wrote it.");
     }
     longest = std::max(longest, counts.size());
     const std::span<const std::uint64_t> all = counts;

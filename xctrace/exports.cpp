@@ -10,6 +10,7 @@
 #include "xctrace/runs.h"
 #include "xctrace/selection.h"
 #include "xctrace/xml/export_reader.h"
+#include "xctrace/xml/splitter.h"
 
 namespace corr::xctrace {
 namespace {
@@ -58,22 +59,31 @@ std::string name_of_exports(const std::vector<InputFile>& files) {
   return files.size() == 1 ? first : fmt::format("{} and {}", first, counted(files.size() - 1, "other file"));
 }
 
+// The first element that corr reads, however many comments come before it; empty if there is none.
+std::string first_element_of(const InputFile& file) try {
+  Piece piece;
+  Splitter(file).next(piece);
+  return piece.kind == Piece::Kind::element ? std::move(piece.text) : "";
+} catch (const Malformed&) {
+  return "";  // Reading the file reports it.
+}
+
 }  // namespace
 
 bool is_xml(const InputFile& file) {
   const std::string text = opening_text_of(file);
   const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   return text.starts_with("<?xml") ||
-         (text.starts_with('<') && (has("<trace-toc") || has("<trace-query-result") || has("<info>")));
+         (text.starts_with('<') && (has("<trace-toc") || has("<trace-query-result") || has("<info>"))) ||
+         (text.starts_with("<!--") && !first_element_of(file).empty());
 }
 
 std::unique_ptr<Source> open_exports(const std::vector<InputFile>& files, const OpenOptions& options) {
   if (files.empty()) throw UsageError("no export was given");
   Capture capture{.name = name_of_exports(files)};
   std::vector<InputFile> ordered = files;
-  std::ranges::stable_partition(ordered, [](const InputFile& file) {
-    return opening_text_of(file).find("<trace-toc") != std::string::npos;
-  });
+  std::ranges::stable_partition(
+      ordered, [](const InputFile& file) { return first_element_of(file).starts_with("<trace-toc"); });
   ExportReader reader(capture, options);
   for (const InputFile& file : ordered) reader.read(file);
   refuse_useless_exports(capture, reader.ignored());

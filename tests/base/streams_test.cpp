@@ -48,6 +48,18 @@ TEST_CASE("a zlib stream that is cut or changed anywhere never passes for anothe
   }
 }
 
+TEST_CASE("zstd is read after a skippable frame, and with a window of up to a gibibyte") {
+  using std::string_literals::operator""s;
+  const auto frame_with_window = [](int bits) {
+    return "\x28\xb5\x2f\xfd\0"s + static_cast<char>((bits - 10) << 3) + "\x11\0\0"s + "hi";
+  };
+  const std::string packed = "\x50\x2a\x4d\x18\x01\0\0\0x"s + frame_with_window(28);
+  CHECK(compression_of(as_bytes(packed)) == Compression::zstd);
+  CHECK(decompress(Compression::zstd, as_bytes(packed), 100) == "hi");
+  CHECK(contains(error_of([&] { decompress(Compression::zstd, as_bytes(frame_with_window(31)), 100); }),
+                 "--long=30"));
+}
+
 TEST_CASE("background work runs once, and its failure reaches whoever waits") {
   for (const unsigned jobs : {1, 2}) {
     std::atomic<int> runs = 0;

@@ -53,6 +53,15 @@ TEST_CASE("a re-saved export reads like the original") {
        [](const std::string& text) {
          return replaced(text, ">", "><!-- </row></node> -->") + "<!-- <row> -->";
        }},
+      {"a long comment first",
+       [](const std::string& text) {
+         return "<!--" + std::string(20'000, 'x') + "-->" + text.substr(text.find('\n'));
+       }},
+      {"values split",
+       [](const std::string& text) {
+         return std::regex_replace(text, std::regex(R"(>(\w)(\w)(\w+)<)"),
+                                   ">$1<!-- c --><![CDATA[$2]]><?x?>$3<");
+       }},
       {"attributes swapped",
        [](const std::string& text) {
          return std::regex_replace(text, std::regex(R"( ([\w-]+="[^"]*") ([\w-]+="[^"]*"))"), " $2 $1");

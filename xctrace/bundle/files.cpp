@@ -106,17 +106,19 @@ bool BundleFiles::stream(const std::string& path, const Consumer& consume) const
     for (std::size_t start = 0; inflater && wants_more && start < stored.size(); start += step) {
       inflater->feed(stored.subspan(start, std::min(step, stored.size() - start)), deliver);
     }
-    return wants_more;
+    return wants_more && !(inflater && inflater->finished());
   });
   return !wants_more || !inflater || inflater->finished();
 }
 
 std::string BundleFiles::read(const std::string& path, std::uint64_t limit) const {
+  const auto too_large = [&] {
+    return Malformed(fmt::format("{} is larger than the limit of {} MiB", path, limit / limits::mebibyte));
+  };
+  if (stored_size(path) > limit) throw too_large();
   std::string content;
   const bool is_whole = stream(path, [&](Bytes piece) {
-    if (piece.size() > limit - content.size()) {
-      throw Malformed(fmt::format("{} is larger than the limit of {} MiB", path, limit / limits::mebibyte));
-    }
+    if (piece.size() > limit - content.size()) throw too_large();
     content += as_text(piece);
     return true;
   });

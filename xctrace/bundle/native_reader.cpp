@@ -217,7 +217,8 @@ std::unique_ptr<Source> read_natively(const std::string& name, const BundleFiles
   try {
     return NativeReader(name, files, options, fallback).read();
   } catch (const Malformed& error) {
-    throw Error(name, error.cause(), "Check the bundle's permissions, or copy it again.");
+    throw Error(name, error.cause(),
+                "Check that it is a whole, readable copy of a bundle that Instruments saved.");
   }
 }
 

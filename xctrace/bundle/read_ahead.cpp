@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 namespace corr::xctrace {
@@ -79,9 +80,15 @@ class ReadAhead {
 
 void stream_with_read_ahead(const BundleFiles& files, const std::string& path,
                             const BundleFiles::Consumer& consume) {
-  ReadAhead ahead(files, path);
+  std::optional<ReadAhead> ahead;
+  try {
+    ahead.emplace(files, path);
+  } catch (const std::system_error&) {
+    files.stream(path, consume);  // At the system's limit on threads.
+    return;
+  }
   std::string piece;
-  while (ahead.next(piece) && consume(as_bytes(piece))) continue;
+  while (ahead->next(piece) && consume(as_bytes(piece))) continue;
 }
 
 }  // namespace corr::xctrace

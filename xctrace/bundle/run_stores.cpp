@@ -153,7 +153,7 @@ void RunStores::read_raw(const Listed& listed) {
   if (!raw) return;
   std::erase_if(run_.tables, [&](const Table& table) {
     if (!is_spoilt_copy(table) || rows_with_stacks(table) >= rows_with_stacks(*raw)) return false;
-    run_.diagnostics.add(Severity::warning, "raw_table_used",
+    run_.diagnostics.add(table.broken_rows > 0 ? Severity::damage : Severity::warning, "raw_table_used",
                          fmt::format("the {} table cannot be read in full, so its samples come from {}",
                                      table.spec.name, listed.spec.name));
     return true;

@@ -9,6 +9,8 @@
 namespace corr::xctrace {
 namespace {
 
+using std::string_view_literals::operator""sv;
+
 // Small enough for a piece and its elements to stay in the cache.
 constexpr std::size_t piece_size = std::size_t{128} << 10;
 constexpr std::size_t npos = std::string_view::npos;
@@ -40,6 +42,30 @@ std::size_t find_end_of_plain_rows(std::string_view text) {
 // "row" for <row a="b">, "/row" for </row>.
 std::string_view name_in_tag(std::string_view tag) {
   return tag.substr(1, tag.find_first_of(" \t\r\n/>", 2) - 1);
+}
+
+// Comments, processing instructions and CDATA sections may split a value, of which readers would see only the
+// first part. This drops the first two, and writes the third as plain text.
+std::string with_whole_values(std::string_view xml) {
+  std::string plain;
+  for (std::size_t at = 0; (at = xml.find('<', at)) != npos;) {
+    const std::string_view aside = xml.substr(at);
+    if (!aside.starts_with("<![CDATA[") && !aside.starts_with("<!--") && !aside.starts_with("<?")) {
+      ++at;
+      continue;
+    }
+    const bool is_cdata = aside.starts_with("<![CDATA[");
+    const auto [opening, closing] = is_cdata                    ? std::pair(9U, "]]>"sv)
+                                    : aside.starts_with("<!--") ? std::pair(4U, "-->"sv)
+                                                                : std::pair(2U, "?>"sv);
+    const std::size_t end = aside.find(closing, opening);
+    if (end == npos) break;
+    plain += xml.substr(0, std::exchange(at, 0));
+    for (const char letter : is_cdata ? aside.substr(opening, end - opening) : "")
+      plain += letter == '<' ? "&lt;"sv : letter == '&' ? "&amp;"sv : std::string_view(&letter, 1);
+    xml = aside.substr(end + closing.size());
+  }
+  return plain.append(xml);
 }
 
 }  // namespace
@@ -151,10 +177,13 @@ void Splitter::next(Piece& piece) {
     const bool is_empty = rest()[tag_end - 2] == '/';
     if (root_.empty() && !name.starts_with('?') && !name.starts_with('!')) root_ = name;
     if (name == "row" || name == "schema" || name == "trace-toc" || name == "info") {
-      std::size_t end = name == "row" ? end_of_rows() : npos;
-      if (end == npos) end = end_of_element(name, tag_end);
-      return end == npos ? finish(piece, true)
-                         : take(piece, name == "row" ? Piece::Kind::rows : Piece::Kind::element, end);
+      if (const std::size_t end = name == "row" ? end_of_rows() : npos; end != npos)
+        return take(piece, Piece::Kind::rows, end);
+      const std::size_t end = end_of_element(name, tag_end);
+      if (end == npos) return finish(piece, true);
+      take(piece, name == "row" ? Piece::Kind::rows : Piece::Kind::element, end);
+      piece.text = with_whole_values(piece.text);
+      return;
     }
     if (name == "node") {
       take(piece, Piece::Kind::element, tag_end);
