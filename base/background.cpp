@@ -1,5 +1,6 @@
 #include "base/background.h"
 
+#include <csignal>
 #include <system_error>
 
 #include "base/parallel.h"
@@ -31,6 +32,12 @@ std::shared_future<void> Background::add(std::function<void()> work) {
 }
 
 void Background::work_until_closed() {
+  // macOS sends this to any thread that takes it, and so would bypass a writer that holds it back.
+  sigset_t broken_pipe;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [&] { return is_closed_ || !waiting_.empty(); });

@@ -21,10 +21,12 @@ constexpr std::string_view no_match_reason = "no sample matches it";
 const EventCounts& event_for(const Budget& budget, const Profile& run, const std::string& path) {
   const auto found = std::ranges::find(run.events, budget.event, &EventCounts::requested);
   if (!budget.event.empty() && found == run.events.end()) {
-    throw Error(
-        path,
-        fmt::format("line {}: {} was not recorded in {}", budget.line, budget.event, run.recording.name),
-        "corr info lists the recorded events.");
+    const bool was_recorded = !choose_event(run.recording.events, budget.event).events.empty();
+    throw Error(path,
+                fmt::format("line {}: {} {} in {}", budget.line, budget.event,
+                            was_recorded ? "has no samples" : "was not recorded", run.recording.name),
+                was_recorded ? "That proves a count of zero only with a period of 1 and no filter."
+                             : "corr info lists the recorded events.");
   }
   const EventCounts& event = budget.event.empty() ? run.events.front() : *found;
   if (budget.kind == LimitKind::duration && event.unit != Unit::nanoseconds) {
@@ -129,7 +131,13 @@ class BudgetChecker {
     result_.event = event.requested;
     result_.unit = event.unit;
     is_damaged_ = is_damaged_ || run.recording.diagnostics.first_damage() != nullptr;
-    has_samples_ = has_samples_ || event.totals.weight > 0;
+    never_fired_ = never_fired_ &&
+                   std::ranges::all_of(run.recording.events,
+                                       [&](const Event& native) {
+                                         return std::ranges::count(event.native, native.name) == 0 ||
+                                                run.recording.never_fired(run.recording.events.id_of(native));
+                                       }) &&
+                   event.totals.weight == 0;
 
     Tally ignored;
     const SampledRun sampled = sampled_run(run, event, file_.ignore, ignored);
@@ -178,9 +186,12 @@ class BudgetChecker {
     UnplacedWeight unplaced;
     add_lost_weight(budget_, run, event, unplaced);
     if (is_whole_run()) return unplaced;
-    const auto unattributed = static_cast<double>(event.totals.unattributed_weight);
-    unplaced.add(unattributed / std::max(1.0, static_cast<double>(event.totals.weight)), unattributed,
-                 "unattributed samples could break it");
+    // --image drops the unattributed samples, though they may belong to that image.
+    const Totals& outside = event.outside_images;
+    const auto unattributed =
+        static_cast<double>(event.totals.unattributed_weight + outside.unattributed_weight);
+    unplaced.add(unattributed / std::max(1.0, static_cast<double>(event.totals.weight + outside.weight)),
+                 unattributed, "unattributed samples could break it");
     return unplaced;
   }
 
@@ -208,7 +219,7 @@ class BudgetChecker {
   // Why a budget that is not broken may not have been kept; empty if it was.
   std::string_view doubt() const {
     // An event that never fired keeps every budget, whatever its patterns.
-    if (parts_.empty() && has_samples_) return no_match_reason;
+    if (parts_.empty() && !never_fired_) return no_match_reason;
     if (!result_.over.empty()) return "it rests on a low-confidence join";
     if (is_damaged_) return "a recording is damaged";
     double likely = 0;
@@ -232,7 +243,7 @@ class BudgetChecker {
   std::map<std::string, double> unnamed_;  // Selected code in no known part, by image and function.
   double anywhere_ = 0;
   std::string_view unplaced_reason_;
-  bool has_samples_ = false;
+  bool never_fired_ = true;
   bool is_damaged_ = false;
 };
 

@@ -65,6 +65,12 @@ void pair_nameless_images(const BothSides<ImageUses>& uses,
       renamed[names[1][0]] = names[0][0];
     }
   }
+  // Two that have no names at all are compared as wholes either way, so pairing them hides nothing.
+  if (unpaired[0].size() != 1 || unpaired[1].size() != 1) return;
+  const auto is_nameless_library = [&](std::size_t side) {
+    return is_library(unpaired[side][0]) && uses[side].at(unpaired[side][0]).functions.empty();
+  };
+  if (is_nameless_library(0) && is_nameless_library(1)) renamed[unpaired[1][0]] = unpaired[0][0];
 }
 
 // From an image's new name to its old one.

@@ -16,8 +16,8 @@ bool is_snapshot(const InputFile& file);
 // damaged in any way or comes from a newer release.
 Profile read_snapshot(const InputFile& file);
 
-// Stores the counts, without their times, and what they refer to. Throws Error unless each EventCounts stands
-// for one native event.
+// Stores the counts that stand for one native event each, without their times, and what they refer to. Throws
+// Error if the profile has only other counts.
 void write_snapshot(const Profile& profile, std::ostream& out);
 
 }  // namespace corr

@@ -44,15 +44,12 @@ struct Document {
 
 void parse_document(const InputFile& file, Document& document) {
   if (!file.damage().empty()) throw Malformed(file.damage());
-  std::istringstream text(decode_text(file.read_all(max_size)));
-  refuse_deep_nesting(text.view());
+  std::string text = decode_text(file.read_all(max_size));
+  refuse_deep_nesting(text);
+  std::istringstream stream(std::move(text));
   try {
-    text >> document.root;
-    const std::string_view rest = text.view().substr(
-        static_cast<std::size_t>(text.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)));
-    if (!trim(rest).empty())
-      throw Malformed(
-          fmt::format("its JSON breaks off or is invalid at byte {}", text.view().size() - rest.size() + 1));
+    stream >> document.root;
+    if (char more = 0; stream >> more) throw Malformed("more text follows its JSON");
   } catch (const nlohmann::json::parse_error& error) {
     throw Malformed(fmt::format("its JSON breaks off or is invalid at byte {}", error.byte));
   } catch (const nlohmann::json::out_of_range&) {

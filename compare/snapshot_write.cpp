@@ -92,15 +92,15 @@ Output stored_totals(const Totals& totals) {
 }
 
 void require_native_counts(const Profile& profile) {
-  for (const EventCounts& counts : profile.events) {
-    if (counts.native.size() == 1 &&
-        std::ranges::count(profile.recording.events, counts.native.front(), &Event::name) > 0) {
-      continue;
-    }
-    throw Error(profile.recording.name,
-                fmt::format("a snapshot cannot store {}, which is not one native event", counts.requested),
-                "Name native events with --event, or leave it out to keep them all.");
-  }
+  const auto is_native = [&](const EventCounts& counts) {
+    return counts.native.size() == 1 &&
+           std::ranges::count(profile.recording.events, counts.native.front(), &Event::name) > 0;
+  };
+  if (profile.events.empty() || std::ranges::any_of(profile.events, is_native)) return;
+  throw Error(profile.recording.name,
+              fmt::format("a snapshot cannot store {}, which is not one native event",
+                          profile.events.front().requested),
+              "Name native events with --event, or leave it out to keep them all.");
 }
 
 class SnapshotWriter {

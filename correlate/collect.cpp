@@ -192,11 +192,12 @@ class Collector final : public SampleSink {
             times, [&](const TimeSample& time) { return is_in_kernel(time.location, recording_); });
       }
     }
-    recording_.diagnostics.add(Severity::note, "kernel_time_samples",
-                               "time samples in the kernel were not joined to, as the hidden PCs are in user "
-                               "code; a recording with no PCs "
-                               "gets the same only from a timer that samples user code alone",
-                               dropped);
+    recording_.diagnostics.add_once(
+        Severity::note, "kernel_time_samples",
+        "time samples in the kernel were not joined to, as the hidden PCs are in user "
+        "code; a recording with no PCs "
+        "gets the same only from a timer that samples user code alone",
+        dropped);
   }
 
   // An event cannot lend PCs to itself.

@@ -109,6 +109,7 @@ std::vector<std::uint32_t> number_rows(const Profile& profile, GroupBy by) {
 std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, GroupBy by,
                             const EventCounts* per, std::size_t top, std::size_t* omitted) {
   struct Group {
+    std::size_t order = 0;
     Tally tally;
     CountKey hottest;
     std::uint64_t hottest_weight = 0;
@@ -123,7 +124,7 @@ std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, Gr
     groups.reserve(std::min(event.counts.size(), profile.symbols.size()));
   for (const Count& count : event.counts) {
     const auto [entry, is_new] = index.try_emplace(keys.key_of(count.key), groups.size());
-    if (is_new) groups.push_back({.hottest = count.key});
+    if (is_new) groups.push_back({.order = groups.size(), .hottest = count.key});
     Group& group = groups[entry->second];
     group.tally += count.tally;
     group.latest_weight = (group.latest == count.key.location ? group.latest_weight : 0) + count.tally.weight;
@@ -147,8 +148,8 @@ std::vector<Row> group_rows(const Profile& profile, const EventCounts& event, Gr
   if (omitted != nullptr) *omitted = groups.size() - kept;
   std::ranges::nth_element(groups, groups.begin() + static_cast<std::ptrdiff_t>(kept),
                            [](const Group& a, const Group& b) {
-                             return std::tie(b.tally.weight, b.tally.samples, a.hottest) <
-                                    std::tie(a.tally.weight, a.tally.samples, b.hottest);
+                             return std::tie(b.tally.weight, b.tally.samples, a.order) <
+                                    std::tie(a.tally.weight, a.tally.samples, b.order);
                            });
   groups.resize(kept);
 

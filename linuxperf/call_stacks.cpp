@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "linuxperf/repeated_reads.h"
-
 namespace corr::linuxperf {
 namespace {
 
@@ -98,8 +96,8 @@ void CallStacks::add_call_chain(Bytes chain, CpuMode mode, bool stop_at_user_pc)
     if (entry >= first_context_marker) {
       const std::optional<CpuMode> next = mode_of_marker(entry);
       if (!next) {
-        note_once(
-            recording_.diagnostics, Severity::warning, "stacks_cut_short",
+        recording_.diagnostics.add_once(
+            Severity::warning, "stacks_cut_short",
             "call chains lack their outer callers, which are deferred to later records or in a form that "
             "corr does not read; record with plain --call-graph fp",
             ++cut_short_);
@@ -122,8 +120,8 @@ void CallStacks::add_unwound(const SampleTail& tail, const Attr& attr, CpuMode m
                              const Binaries::Locator& locate) {
   const std::optional<StackDump> dump = parse_stack_dump(tail, attr, recording_.facts.architecture, order_);
   if (!dump) {
-    note_once(
-        recording_.diagnostics, Severity::warning, "stacks_not_unwound",
+    recording_.diagnostics.add_once(
+        Severity::warning, "stacks_not_unwound",
         "samples lack their callers: stack dumps are unwound only for 64-bit processes on x86-64 and arm64",
         ++not_unwound_);
     return;

@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "linuxperf/repeated_reads.h"
 #include "linuxperf/sample_reader.h"
 
 namespace corr::linuxperf {
@@ -66,8 +65,8 @@ class PerfSource final : public Source {
       SampleSink& destination = trace_ && request.place_in_trace ? held : sink;
       const std::uint64_t damaged =
           read_samples(contents_, locator_, recording(), request, progress_, destination);
-      note_once(recording().diagnostics, Severity::damage, "damaged_stacks",
-                "samples are counted without their damaged call stacks", damaged);
+      recording().diagnostics.add_once(Severity::damage, "damaged_stacks",
+                                       "samples are counted without their damaged call stacks", damaged);
     }
     if (trace_) trace_->read(request, std::move(held.samples), sink);
   }

@@ -152,7 +152,8 @@ std::uint64_t read_samples(const Contents& contents, Locator& locator, Recording
                            const ReadRequest& request, const Progress& progress, SampleSink& sink) {
   std::uint64_t samples = 0;
   for (const EventId event : request.events) samples += recording.events[event].samples;
-  locator.start_read(samples, request.addresses);
+  // A trace is searched for each sample's run-time address.
+  locator.start_read(samples, request.addresses || request.place_in_trace);
   SampleReader reader(contents, locator, recording, request, sink);
   for_each_record(
       contents.container, "Counting", progress,

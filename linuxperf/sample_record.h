@@ -45,7 +45,11 @@ struct SampleHead {
     head.context.cpu = cursor.u32();
     cursor.skip(4);
   }
-  head.period = attr.samples(field::period) ? cursor.u64() : attr.implied_period;
+  if (attr.samples(field::period)) {
+    head.period = cursor.u64();
+  } else {
+    head.period = attr.implied_period != 0 ? attr.implied_period : attr.period_or_frequency;
+  }
 }
 
 // The running totals of a PERF_SAMPLE_READ field, which follows the head.

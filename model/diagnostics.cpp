@@ -35,6 +35,14 @@ void Diagnostics::add(Severity severity, std::string_view code, std::string_view
   entries_.push_back({std::string(code), severity, std::string(message), count});
 }
 
+void Diagnostics::add_once(Severity severity, std::string_view code, std::string_view message,
+                           std::uint64_t count) {
+  const auto same = std::ranges::find_if(
+      entries_, [&](const Diagnostic& entry) { return entry.code == code && entry.message == message; });
+  const std::uint64_t known = same == entries_.end() ? 0 : same->count;
+  if (count > known) add(severity, code, message, count - known);
+}
+
 void Diagnostics::merge(const Diagnostics& other) {
   for (const Diagnostic& entry : other) add(entry.severity, entry.code, entry.message, entry.count);
 }

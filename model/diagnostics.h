@@ -27,6 +27,8 @@ class Diagnostics {
  public:
   // Adds to an equal code and message if there is one. A count of 0 adds nothing. Not for a hot loop.
   void add(Severity severity, std::string_view code, std::string_view message, std::uint64_t count = 1);
+  // Raises an equal diagnostic's count to this one, for what each of several reads finds again.
+  void add_once(Severity severity, std::string_view code, std::string_view message, std::uint64_t count = 1);
   void merge(const Diagnostics& other);
 
   std::uint64_t count(std::string_view code) const;

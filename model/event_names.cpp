@@ -113,16 +113,27 @@ EventChoice choose_portable(const Events& events, const PortableEvent& portable,
 }
 
 EventChoice choose_by_spelling(const Events& events, const EventSpelling& wanted, unsigned levels) {
-  std::map<std::set<std::string>, std::vector<NamedCandidate>> by_terms;
+  // The halves of a hybrid CPU may need different terms for one event.
+  std::map<std::string, std::set<std::set<std::string>>> terms_by_pmu;
+  std::vector<std::pair<EventId, EventSpelling>> namesakes;
   for (const Event& event : events) {
     const EventSpelling spelling(event.name);
     if (spelling.base != wanted.base || (!wanted.pmu.empty() && spelling.pmu != wanted.pmu)) continue;
-    std::vector<NamedCandidate>& alike = by_terms[spelling.terms];
-    if ((spelling.levels & ~levels) == 0) alike.push_back({events.id_of(event)});
+    terms_by_pmu[spelling.pmu].insert(spelling.terms);
+    namesakes.emplace_back(events.id_of(event), spelling);
   }
-  // Terms may be left out when they tell nothing apart.
-  const bool is_plain = wanted.terms.empty() && by_terms.size() == 1;
-  return take_disjoint(events, is_plain ? by_terms.begin()->second : by_terms[wanted.terms]);
+  std::vector<NamedCandidate> candidates;
+  for (const auto& [id, spelling] : namesakes) {
+    // Terms may be left out when they tell nothing apart.
+    const bool fits =
+        spelling.terms == wanted.terms || (wanted.terms.empty() && terms_by_pmu[spelling.pmu].size() == 1);
+    if (fits && (spelling.levels & ~levels) == 0) candidates.push_back({id});
+  }
+  // Of events that overlap, the one with the terms that were asked for.
+  std::ranges::stable_partition(candidates, [&](const NamedCandidate& candidate) {
+    return EventSpelling(events[candidate.event].name).terms == wanted.terms;
+  });
+  return take_disjoint(events, std::move(candidates));
 }
 
 EventChoice choose_within_levels(const Events& events, const EventSpelling& wanted, unsigned levels) {
@@ -142,10 +153,15 @@ EventChoice choose_default(const Events& events) {
   std::vector<NamedCandidate> halves{{events.id_of(*best)}};
   for (const Event& event : events) {
     const EventSpelling other(event.name);
-    if (other.base == spelling.base && other.terms == spelling.terms && other.levels == spelling.levels)
+    const bool is_alike = other.terms == spelling.terms || other.pmu != spelling.pmu;
+    if (other.base == spelling.base && is_alike && other.levels == spelling.levels)
       halves.push_back({events.id_of(event)});
   }
   EventChoice choice = take_disjoint(events, std::move(halves));
+  // The name must find them again, which it does not if one half has the event with several sets of terms.
+  const std::vector<EventId> by_name =
+      choose_by_spelling(events, EventSpelling(spelling.base), spelling.levels).events;
+  if (!std::ranges::is_permutation(by_name, choice.events)) choice.events.resize(1);
   choice.requested = choice.events.size() == 1 ? events[choice.events[0]].name : spelling.base;
   return choice;
 }

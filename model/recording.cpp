@@ -45,6 +45,16 @@ EventId Recording::add_event(Event event) {
   return events.add(std::move(event));
 }
 
+bool Recording::never_fired(EventId id) const {
+  const Event& event = events[id];
+  if (event.has_data() || event.weight > 0 || event.is_carrier || event.period != 1) return false;
+  // A snapshot's totals are those that its filters left.
+  return std::ranges::none_of(diagnostics, [](const Diagnostic& remark) {
+    return remark.code.starts_with("filtered_by_") || remark.code == "other_processes" ||
+           remark.code == "sample_events_unknown";
+  });
+}
+
 CoreKind Recording::kind_of(CoreId core) const {
   const auto found = core_kinds.find(core);
   return found == core_kinds.end() ? CoreKind::unknown : found->second;

@@ -85,6 +85,9 @@ struct Recording {
   static constexpr std::size_t max_events = 16384;
 
   CoreKind kind_of(CoreId core) const;
+
+  // Whether having no samples is a true zero: each occurrence would have been sampled, and none was left out.
+  bool never_fired(EventId id) const;
 };
 
 }  // namespace corr

@@ -63,10 +63,6 @@ bool choice_has_data(const Recording& recording, const EventChoice& choice) {
   return std::ranges::any_of(choice.events, [&](EventId id) { return recording.events[id].has_data(); });
 }
 
-bool never_fired(const Event& event) {
-  return !event.has_data() && event.weight == 0 && !event.is_carrier;
-}
-
 std::vector<std::string> settle_event_names(const std::vector<const Recording*>& recordings,
                                             std::vector<std::string> names) {
   for (std::string& name : names) name = settle_name(recordings, name);

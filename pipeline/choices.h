@@ -14,9 +14,6 @@ std::string remarks_of(const Recording& recording);
 
 bool choice_has_data(const Recording& recording, const EventChoice& choice);
 
-// Whether the event was being counted and never fired, which unlike an absent event is a true zero.
-bool never_fired(const Event& event);
-
 // Replaces each empty name with the default event. Throws Error for a name that no recording has samples of.
 std::vector<std::string> settle_event_names(const std::vector<const Recording*>& recordings,
                                             std::vector<std::string> names);

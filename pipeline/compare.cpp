@@ -62,7 +62,7 @@ std::string event_in_every_run(std::vector<OpenedInput>& runs) {
 void add_event_that_never_fired(Profile& run, const std::string& name) {
   const Recording& recording = run.recording;
   const EventChoice choice = choose_event(recording.events, name);
-  const auto is_silent = [&](EventId id) { return never_fired(recording.events[id]); };
+  const auto is_silent = [&](EventId id) { return recording.never_fired(id); };
   if (choice.events.empty() || !std::ranges::all_of(choice.events, is_silent)) return;
   if (!choice.caveat.empty())
     run.recording.diagnostics.add(Severity::warning, "partial_event", choice.caveat);

@@ -66,7 +66,7 @@ Profile load_for_snapshot(const std::vector<std::string>& paths, ProfileRequest 
   // A budget must be able to tell these from events that were not recorded.
   const auto& events = profile.recording.events;
   for (const Event& event : events) {
-    if (!never_fired(event)) continue;
+    if (!profile.recording.never_fired(events.id_of(event))) continue;
     profile.events.push_back(
         describe_choice(events, {.requested = event.name, .events = {events.id_of(event)}}));
   }

@@ -1,7 +1,6 @@
 #include "linuxperf/pt/no_libipt.h"
 
 #include "base/error.h"
-#include "linuxperf/repeated_reads.h"
 
 namespace corr::linuxperf::pt {
 namespace {
@@ -25,7 +24,7 @@ class MissingLibipt final : public TraceDecoder {
   static constexpr std::string_view cause =
       "the Intel PT trace cannot be decoded: corr was built without libipt";
 
-  void warn() { note_once(recording_.diagnostics, Severity::warning, "trace_needs_libipt", cause); }
+  void warn() { recording_.diagnostics.add_once(Severity::warning, "trace_needs_libipt", cause); }
 
   TracedEvents events_;
   Recording& recording_;

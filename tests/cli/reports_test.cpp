@@ -35,6 +35,20 @@ std::string output_on_a_terminal(const std::vector<std::string>& arguments, cons
 
 }  // namespace
 
+TEST_CASE("rows that tie at the cut are the same in every format") {
+  const TemporaryDirectory folder;
+  PerfBuilder builder({{.name = "cycles"}});
+  builder.map({.start = 0x4000, .path = "/nowhere/app"})
+      .map({.at = {.pid = 200, .tid = 200}, .start = 0x9000, .path = "/nowhere/app"});
+  for (const std::uint64_t ip : {0x4010, 0x4020, 0x4020, 0x4020, 0x9010, 0x9010}) {
+    const std::uint32_t pid = ip < 0x9000 ? 100 : 200;
+    builder.sample({.at = {.time = 1, .pid = pid, .tid = pid}, .ip = ip});
+  }
+  const std::string path = write_file(folder / "perf.data", builder.build());
+  CHECK(corr_json({"pmi", "--top", "1", path}).at("rows").at(0).at("offset") == "0x10");
+  CHECK(contains(run_corr({"pmi", "--top", "1", path}).output, "app+0x10"));
+}
+
 TEST_CASE_FIXTURE(Recorded,
                   "pmi's JSON has the contract's keys, and one PC is one row wherever it was loaded") {
   const nlohmann::json report = corr_json({"pmi", "--event", "l1d_miss", path});

@@ -124,7 +124,8 @@ TEST_CASE("a nameless binary is paired only with its one likely successor") {
   };
   CHECK(renames({"/lib/libzip-1.2.so"}, {"/lib/libzip-1.3.so"}) == 1);
   CHECK(renames({"/bin/old"}, {"/bin/new"}) == 1);
-  CHECK(renames({"/lib/libzip.so"}, {"/lib/libssl.so"}) == 0);
+  CHECK(renames({"/lib/base.so"}, {"/lib/new.so"}) == 1);
+  CHECK(renames({"/lib/libzip.so", "/lib/libz.so"}, {"/lib/libssl.so"}) == 0);
   CHECK(renames({"/lib/libzip.so"}, {"/bin/new"}) == 0);
   CHECK(renames({"/bin/one", "/bin/two"}, {"/bin/new"}) == 0);
 }

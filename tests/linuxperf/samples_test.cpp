@@ -158,6 +158,26 @@ TEST_CASE("losses are counted, and they and context switches are discontinuities
   CHECK(reading.recording().threads[reading.discontinuities[1].thread].tid == 100);
 }
 
+TEST_CASE("one instruction in two processes is one location, unless its addresses are needed") {
+  PerfBuilder builder({{.name = "cycles"}});
+  for (const std::uint32_t pid : {1, 2}) {
+    const std::uint64_t start = std::uint64_t{pid} << 16;
+    builder.map({.at = {.pid = pid, .tid = pid}, .start = start, .path = "/app"});
+    builder.sample({.at = {.time = 1, .pid = pid, .tid = pid}, .ip = start + 0x10});
+  }
+  Reading reading(builder.build());
+  const auto are_one = [&](ReadRequest request) {
+    request.events = {EventId{0}};
+    reading.samples.clear();
+    reading.source->read(request, reading);
+    CHECK(reading.places() == Lines{"app+0x10", "app+0x10"});
+    return reading.samples.at(0).location == reading.samples.at(1).location;
+  };
+  CHECK(are_one({.addresses = false}));
+  CHECK_FALSE(are_one({}));
+  CHECK_FALSE(are_one({.place_in_trace = true, .addresses = false}));
+}
+
 TEST_CASE("an address space agrees with a scan of its mappings") {
   std::mt19937 random(1);
   for (std::uint32_t count = 0; count < 60; ++count) {

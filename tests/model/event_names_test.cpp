@@ -101,6 +101,9 @@ TEST_CASE("raw events are told apart by their terms, but not by how they were sa
   CHECK(chosen(two, "cpu").empty());
   CHECK(chosen({"cpu/mem-loads,ldlat=30/P"}, "mem-loads") == "cpu/mem-loads,ldlat=30/P");
   CHECK(chosen({"cpu/mem-loads,ldlat=30/P"}, "cpu/mem-loads,ldlat=4/").empty());
+  const std::vector<std::string> hybrid{"cpu_core/mem-loads,ldlat=30/P", "cpu_atom/mem-loads,ldlat=5/P"};
+  CHECK(chosen(hybrid, "mem-loads") == join(hybrid, " + "));
+  CHECK(chosen(hybrid, "") == join(hybrid, " + "));
   CHECK(chosen({"UOPS:c=1:u", "UOPS:c=2:u"}, "uops:c=2") == "UOPS:c=2:u");
   CHECK(chosen({"cpu/period=9,cycles/"}, "CYCLES") == "cpu/period=9,cycles/");
 }

@@ -8,8 +8,9 @@ namespace corr::test {
 
 TEST_CASE("an event that never fired keeps its budgets, in a recording and in its snapshot") {
   const TemporaryDirectory folder;
-  const std::string recording =
-      save_recording(folder / "a.data", {{.name = "cycles"}, {.name = "major-faults"}}, 3);
+  const std::string recording = save_recording(
+      folder / "a.data",
+      {{.name = "cycles"}, {.name = "major-faults", .period = 1}, {.name = "minor-faults"}}, 3);
   const std::string snapshot = save_snapshot(folder / "a.corr", load_for_snapshot({recording}, {}));
   for (const std::string& path : {recording, snapshot}) {
     const auto verdict = [&](const std::string& budget) {
@@ -21,7 +22,27 @@ TEST_CASE("an event that never fired keeps its budgets, in a recording and in it
     CHECK(verdict("event = 'major-faults'") == Verdict::unchanged);
     CHECK(verdict("event = 'major-faults'\nfunction = 'f'") == Verdict::unchanged);
     CHECK(contains(error_of([&] { verdict("event = 'branches'"); }), "was not recorded"));
+    // Up to 999 may have happened.
+    CHECK(contains(error_of([&] { verdict("event = 'minor-faults'"); }), "minor-faults"));
   }
+}
+
+TEST_CASE("an event that a filter emptied does not keep its budgets") {
+  const TemporaryDirectory folder;
+  PerfBuilder builder({{.name = "cycles"}, {.name = "page-faults", .period = 1}});
+  builder.map({.start = 0x4000, .path = "/nowhere/app"}).map({.start = 0x8000, .path = "/nowhere/lib"});
+  builder.sample({.at = {.time = 1}, .ip = 0x4010})
+      .sample({.at = {.time = 2, .event = 1}, .ip = 0x8010, .period = 1});
+  const std::string recording = write_file(folder / "a.data", builder.build());
+  const ProfileRequest filtered{.filter = {.images = {"app"}}};
+  CompareRequest request{
+      .candidate = {.paths = {recording}},
+      .profile = filtered,
+      .options = {.budgets =
+                      parse_budgets("[[budget]]\nmax = 0\nevent = 'page-faults'\nimage = 'lib'", "b.toml")}};
+  CHECK(compare_files(request).verdict == Verdict::inconclusive);
+  request.candidate.paths = {save_snapshot(folder / "a.corr", load_for_snapshot({recording}, filtered))};
+  CHECK(contains(error_of([&] { compare_files(request); }), "has no samples"));
 }
 
 TEST_CASE("an export that is a dangling link is an error") {

@@ -7,7 +7,6 @@
 #include "linuxperf/pt/decoder/events.h"
 #include "linuxperf/pt/decoder/packets.h"
 #include "linuxperf/pt/decoder/placement.h"
-#include "linuxperf/repeated_reads.h"
 #include "linuxperf/scan.h"
 
 namespace corr::linuxperf::pt {
@@ -98,9 +97,10 @@ class IntelPtDecoder final : public TraceDecoder {
     if (!has_range) note_totals(counts, wants(events_.cycles));
     if (counts.blocks.empty() && !has_range && events_.are_all_of(request)) refuse_empty(counts.log);
     if (counts.ran_out_of_stacks) {
-      note_once(recording_.diagnostics, Severity::warning, "trace_too_many_stacks",
-                "the trace has too many distinct call stacks, so later instructions are counted "
-                "without theirs. Select less with --from and --to.");
+      recording_.diagnostics.add_once(
+          Severity::warning, "trace_too_many_stacks",
+          "the trace has too many distinct call stacks, so later instructions are counted "
+          "without theirs. Select less with --from and --to.");
     }
     if (wants(events_.executed)) deliver_executions(counts, events_.executed, sideband_, locations_, sink);
     if (wants(events_.cycles)) deliver_cycles(counts, events_.cycles, sideband_, locations_, sink);

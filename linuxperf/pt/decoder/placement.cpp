@@ -7,7 +7,6 @@
 
 #include "linuxperf/pt/decoder/call_stacks.h"
 #include "linuxperf/pt/decoder/sample_positions.h"
-#include "linuxperf/repeated_reads.h"
 
 namespace corr::linuxperf::pt {
 namespace {
@@ -144,8 +143,8 @@ class SamplePlacer : public FlowListener {
 void note_unplaced(EventId event, std::uint64_t count, bool are_all, Recording& recording) {
   const std::string message = "samples of " + recording.events[event].name +
                               " could not be placed in the decoded trace, and are reported as recorded";
-  note_once(recording.diagnostics, are_all ? Severity::warning : Severity::note, "samples_not_in_trace",
-            message, count);
+  recording.diagnostics.add_once(are_all ? Severity::warning : Severity::note, "samples_not_in_trace",
+                                 message, count);
 }
 
 }  // namespace
