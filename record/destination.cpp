@@ -45,6 +45,15 @@ void check_destination(const std::string& output, bool force) {
   if (!force) throw Error(output, "already exists", "Choose another name, or replace it with --force.");
 }
 
+std::string keep_unfinished(const std::string& recording, const std::string& output) {
+  std::error_code failure;
+  std::string path = output + ".unfinished";
+  for (unsigned copy = 2; std::filesystem::exists(path, failure); ++copy)
+    path = output + ".unfinished-" + std::to_string(copy);
+  std::filesystem::rename(recording, path, failure);
+  return failure ? "" : path;
+}
+
 Destination::Destination(std::string output, std::string_view extension, bool force)
     : output_(std::move(output)), force_(force) {
   folder_ = fs::absolute(without_slash(output_)).replace_filename("corr-recording-XXXXXX");

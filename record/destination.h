@@ -12,6 +12,10 @@ std::string numbered_output(const std::string& output, unsigned run);
 // Throws Error unless `output` is new, or is a file or recording folder and `force` is set.
 void check_destination(const std::string& output, bool force);
 
+// Moves a partial recording beside `output`, replacing nothing. Returns its path; empty if it cannot be
+// moved.
+std::string keep_unfinished(const std::string& recording, const std::string& output);
+
 class Destination {
  public:
   Destination(std::string output, std::string_view extension, bool force);

@@ -11,6 +11,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "linuxperf/perf_data.h"
+#include "record/destination.h"
 #include "record/perf_events.h"
 
 namespace corr::record {
@@ -121,7 +122,9 @@ class PerfRecorder final : public Recorder {
     if (parts.empty() && diagnostics.first_damage() != nullptr && result.exit_status == perf_failed)
       throw failure();
     if (diagnostics.count("unfinished") + diagnostics.count("truncated") > 0) {
-      throw failure("perf did not finish the recording");
+      const std::string kept = parts.empty() ? "" : keep_unfinished(path, request_.output);
+      throw failure(kept.empty() ? "perf did not finish the recording"
+                                 : "perf did not finish the recording; what it wrote is in " + kept);
     }
     for (const Diagnostic& diagnostic : diagnostics) {
       if (diagnostic.severity == Severity::note) continue;

@@ -221,7 +221,8 @@ TEST_CASE("a recording that perf did not finish is its failure, and replaces not
   CHECK(contains(result.errors, "a.data: perf did not finish the recording"));
   CHECK(contains(result.errors, "free space"));
   CHECK(read_text_file(output, 100) == "precious");
-  CHECK(entries_in(folder) == 1);
+  CHECK(entries_in(folder) == 2);
+  CHECK(contains(run_corr({"pmi", output + ".unfinished"}).output, "samples"));
 }
 
 TEST_CASE("a signal during the trials leaves no temporary files") {
