@@ -16,7 +16,15 @@ void Locator::start_read(std::uint64_t samples, bool keeps_addresses) {
   const unsigned bits = std::clamp<unsigned>(std::bit_width(samples), 8, 14);
   recent_locations_.assign(std::size_t{1} << bits, {});
   recent_location_shift_ = 64 - bits;
+  may_grow_ = samples > 1'000'000;  // With fewer, clearing a larger table costs more than it saves.
   keeps_addresses_ = keeps_addresses;
+}
+
+void Locator::grow_with_locations() {
+  if (!may_grow_ || location_ids_.size() <= recent_locations_.size()) return;
+  may_grow_ = false;
+  recent_locations_.assign(recent_locations_.size() * 8, {});
+  recent_location_shift_ -= 3;
 }
 
 Location Locator::peek(ProcessId process, RuntimeAddress address, Moment moment) const {

@@ -25,6 +25,9 @@ class Locator {
   // every process.
   void start_read(std::uint64_t samples, bool keeps_addresses);
 
+  // Call now and then during a read: remembers more addresses once there are many locations.
+  void grow_with_locations();
+
   Task task_of(std::uint32_t pid, std::uint32_t tid, Moment moment) {
     RecentTask& recent = recent_tasks_[tid % recent_tasks_.size()];
     if (recent.tid != tid || recent.pid != pid || !recent.task.holds_at(moment)) {
@@ -90,6 +93,7 @@ class Locator {
   std::array<RecentTask, 256> recent_tasks_;
   std::vector<RecentLocation> recent_locations_;
   unsigned recent_location_shift_ = 0;
+  bool may_grow_ = false;
   bool keeps_addresses_ = true;
   tsl::robin_map<Location, LocationId, LocationHash> location_ids_;
 };

@@ -51,6 +51,7 @@ class SampleReader {
       hot_images_.observe(samples[index].location);
     }
     sink_.sample_batch(samples);
+    locator_.grow_with_locations();
   }
 
   std::uint64_t damaged_stacks() const { return damaged_stacks_; }

@@ -15,7 +15,7 @@ namespace corr::symbols {
 namespace {
 
 // A parsed unit takes several times its size in the file. A few are worth keeping for the next question.
-constexpr std::size_t most_units_kept = 32;
+constexpr std::uint64_t most_unit_bytes_kept = std::uint64_t{4} << 20;
 
 using UnitWork = std::pair<DwarfUnit*, std::vector<std::size_t>>;  // With the indexes of its addresses.
 
@@ -45,7 +45,10 @@ class DwarfInfo final : public DebugInfo {
       for (const std::size_t index : job.second) frames[index] = job.first->frames_at(addresses[index]);
     };
     const auto is_self_contained = [](const UnitWork& job) { return job.first->is_self_contained(); };
-    if (work.size() <= most_units_kept || !std::ranges::all_of(work, is_self_contained)) {
+    std::uint64_t unit_bytes = 0;
+    for (const UnitWork& job : work) unit_bytes += job.first->size();
+    if (work.size() == 1 || unit_bytes <= most_unit_bytes_kept ||
+        !std::ranges::all_of(work, is_self_contained)) {
       parallel_for(2 * work.size(), jobs, [&](std::size_t job) {
         DwarfUnit& unit = *work[job / 2].first;
         job % 2 == 0 ? unit.parse_functions() : unit.parse_lines();

@@ -44,6 +44,7 @@ class DwarfUnit {
   ~DwarfUnit() { unit_.clear(); }
 
   std::uint64_t offset() const { return unit_.getOffset(); }
+  std::uint64_t size() const { return unit_.getLength(); }
   bool lacks_its_split_half() const;
 
   // If so, nothing in it refers to another unit or file, as after link-time optimisation or in a split build.
