@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "symbols/demangle.h"
 #include "symbols/disassembler.h"
 
@@ -12,6 +13,7 @@ namespace {
 constexpr std::uint64_t max_listing_size = std::uint64_t{1} << 20;
 constexpr std::uint64_t unbounded_listing_size = 128;
 constexpr std::uint64_t max_instruction_size = 16;
+constexpr std::size_t names_worth_a_thread = 500;
 
 }  // namespace
 
@@ -153,15 +155,18 @@ const FunctionSymbol* ImageReader::function_at(LinkAddress address) {
   return stubs_->find(address);
 }
 
-const std::string& ImageReader::name_of_function(const FunctionSymbol& function) {
-  const auto [entry, is_new] = names_.try_emplace(&function);
-  if (is_new) {
-    entry->second = demangle(function.name);
-    if (function.binding == Binding::stub && !function.name.starts_with('.')) {
-      entry->second += layout_->format == ObjectFormat::elf ? "@plt" : "@stub";
-    }
+void ImageReader::demangle_names(std::span<const FunctionSymbol* const> functions, unsigned jobs) {
+  std::vector<std::pair<const FunctionSymbol* const, std::string>*> unnamed;
+  for (const FunctionSymbol* function : functions) {
+    if (function == nullptr) continue;
+    if (const auto [entry, is_new] = names_.try_emplace(function); is_new) unnamed.push_back(&*entry);
   }
-  return entry->second;
+  parallel_for(unnamed.size(), unnamed.size() < names_worth_a_thread ? 1 : jobs, [&](std::size_t index) {
+    auto& [function, name] = *unnamed[index];
+    name = demangle(function->name);
+    if (function->binding == Binding::stub && !function->name.starts_with('.'))
+      name += layout_->format == ObjectFormat::elf ? "@plt" : "@stub";
+  });
 }
 
 // The symbol table names the real function whenever it can, so that the detail never changes the name.
@@ -186,10 +191,11 @@ std::vector<Frames> ImageReader::frames_at(std::span<const LinkAddress> addresse
     if (detail == SymbolDetail::functions && !answer.empty()) answer = {{answer.back().function}};
     frames[askers[index]] = std::move(answer);
   }
+  demangle_names(named, jobs);
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     if (named[index] == nullptr) continue;
     if (frames[index].empty()) frames[index].emplace_back();
-    frames[index].back().function = name_of_function(*named[index]);
+    frames[index].back().function = names_.at(named[index]);
   }
   return frames;
 }

@@ -55,7 +55,7 @@ class ImageReader {
   std::optional<LinkAddress> address_of(FileOffset offset) const;
   Bytes code_of(AddressRange range) const;
   const FunctionSymbol* function_at(LinkAddress address);
-  const std::string& name_of_function(const FunctionSymbol& function);
+  void demangle_names(std::span<const FunctionSymbol* const> functions, unsigned jobs);  // Into names_.
   std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, SymbolDetail detail, unsigned jobs);
   SymbolTable read_table(const Object& object, std::vector<FunctionSymbol> (ObjectFile::*table)() const);
   std::optional<AddressRange> bounds_at(LinkAddress address);

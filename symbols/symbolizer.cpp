@@ -9,7 +9,6 @@
 
 #include "base/error.h"
 #include "base/output_file.h"
-#include "base/parallel.h"
 #include "base/temporary.h"
 #include "base/text.h"
 #include "symbols/demangle.h"
@@ -23,8 +22,6 @@
 
 namespace corr::symbols {
 namespace {
-
-constexpr std::size_t worth_a_thread = 1000;  // Locations to name.
 
 bool has_function(const Symbol& symbol) {
   return !symbol.frames.empty() && !symbol.frames.back().function.empty();
@@ -158,11 +155,9 @@ class LocalSymbolizer final : public Symbolizer {
     std::erase_if(work, [](const auto& job) { return !job.first->found().is_usable(); });
 
     std::vector<Symbol> symbols(locations.size());
-    // Names cost about the same in each image. Lines cost most in one, so there all threads share an image.
-    const bool shares_images = detail == SymbolDetail::lines || locations.size() < worth_a_thread;
-    parallel_for(work.size(), shares_images ? 1 : options_.jobs, [&](std::size_t job) {
-      resolve_in_image(*work[job].first, *work[job].second, locations, detail, symbols);
-    });
+    // One image usually holds most of the work, so all threads share each in turn.
+    for (const auto& [reader, indexes] : work)
+      resolve_in_image(*reader, *indexes, locations, detail, symbols);
     for (std::size_t index = 0; index < locations.size(); ++index) {
       add_recorded_names(locations[index], detail, symbols[index]);
       swift_.add(symbols[index].frames);
@@ -182,8 +177,7 @@ class LocalSymbolizer final : public Symbolizer {
     std::vector<FileOffset> offsets(indexes.size());
     std::ranges::transform(indexes, offsets.begin(), offset_of);
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-    std::vector<Symbol> distinct =
-        reader.symbols_at(offsets, detail, detail == SymbolDetail::lines ? options_.jobs : 1);
+    std::vector<Symbol> distinct = reader.symbols_at(offsets, detail, options_.jobs);
     for (std::size_t rank = 0, next = 0; rank < indexes.size(); ++rank) {
       if (rank > 0 && offset_of(indexes[rank - 1]) == offset_of(indexes[rank])) {
         symbols[indexes[rank]] = symbols[indexes[rank - 1]];

@@ -153,6 +153,12 @@ int run_join_validation(const PmiArguments& arguments) {
   return exit_success;
 }
 
+// Freeing each name of a large profile takes a tenth of the run, and the program is about to end.
+void leave_to_exit(Profile profile) {
+  static auto* const kept = new std::vector<Profile>();
+  kept->push_back(std::move(profile));
+}
+
 int run_pmi(PmiArguments& arguments) {
   if (arguments.call_views() > 0 && !arguments.is_by_given) arguments.by = GroupBy::function;
   check_pmi_arguments(arguments);
@@ -169,6 +175,7 @@ int run_pmi(PmiArguments& arguments) {
     }
   };
   arguments.outputs.write({&profile.recording.diagnostics}, write);
+  leave_to_exit(std::move(profile));
   return exit_success;
 }
 

@@ -194,8 +194,9 @@ TEST_CASE("streams that overlap in time keep their own cycles when stacks are co
   recording.fork({.tid = 101}, 100, 100);
   recording.chunk(1, 101, 0, loop_of(5, 500).bytes());
   Decoded decoded(recording.build(), scripted::code());
-  CHECK((decoded.executions("BLOCK_CYCLES", {.stacks = true}) ==
-         Executions{{{100, "/synthetic/app", 0x100c}, 8 * 90}, {{101, "/synthetic/app", 0x100c}, 8 * 5}}));
+  CHECK(
+      (decoded.executions("BLOCK_CYCLES", {.stacks = true}) ==
+       Executions{{{100, "/synthetic/app", 0x100c}, 8UL * 90}, {{101, "/synthetic/app", 0x100c}, 8UL * 5}}));
 }
 
 TEST_CASE("a trace that the kernel marks as partial says so, once") {
