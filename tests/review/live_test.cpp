@@ -110,7 +110,13 @@ TEST_CASE("a snapshot has the same bytes each time, and serves once the binary i
   std::filesystem::remove(folder / "pages");
   const nlohmann::json after = corr_json({"pmi", snapshot});
   CHECK(after["totals"] == before["totals"]);
-  CHECK(after["rows"][0] == before["rows"][0]);
+  // A snapshot writes the home folder as ~, and the checkout may be in it.
+  const auto hottest_of = [](const nlohmann::json& report) {
+    nlohmann::json row = report["rows"][0];
+    row["file"] = file_name_of(row["file"].get<std::string>());
+    return row;
+  };
+  CHECK(hottest_of(after) == hottest_of(before));
   CHECK(contains(run_corr({"annotate", "--function", "fill_table", snapshot}).output,
                  "table[page * page_size] = 2;"));
 }
