@@ -42,7 +42,7 @@ const std::string shell_workload = "for n in 1 2 3; do seq 60000 | sort -r | wc 
 TEST_CASE("live recordings in each of perf's forms match perf script") {
   if (!perf_can_record()) return;
   const std::vector<std::vector<std::string>> forms{
-      {}, {"-g", "-d", "--sample-cpu"}, {"-z"}, {"--threads"}, {"-o-"}};
+      {}, {"-g", "--user-callchains", "-d", "--sample-cpu"}, {"-z"}, {"--threads"}, {"-o-"}};
   for (const std::vector<std::string>& form : forms) {
     INFO(join(form, " "));
     const TemporaryDirectory folder;
@@ -68,8 +68,8 @@ TEST_CASE("a live recording's images match perf script's, and its reports do not
   if (!perf_can_record()) return;
   const TemporaryDirectory folder;
   const std::string path = folder / "perf.data";
-  output_of({"perf", "record", "-qNg", "-e", "cpu-clock/period=100000/u", "-o", path, "--", "sh", "-c",
-             shell_workload});
+  output_of({"perf", "record", "-qNg", "--user-callchains", "-e", "cpu-clock/period=100000/u", "-o", path,
+             "--", "sh", "-c", shell_workload});
   std::map<std::string, std::uint64_t> expected;
   std::istringstream lines(output_of({"perf", "script", "-i", path, "-G", "-F", "ip,dso"}));
   for (std::string address, image; lines >> address >> image;) {

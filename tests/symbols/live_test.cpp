@@ -57,8 +57,8 @@ TEST_CASE("stacks unwound from a live --call-graph dwarf recording agree with pe
   output_of({tool("cc"), "-O2", "-g", "-fomit-frame-pointer", write_file(folder / "deep.c", deep_program),
              "-o", folder / "deep"});
   const std::string data = folder / "perf.data";
-  output_of({"perf", "record", "-N", "-e", "cpu-clock:u", "-F", "2000", "--call-graph", "dwarf", "-o", data,
-             folder / "deep"});
+  output_of({"perf", "record", "-N", "-e", "cpu-clock:u", "-F", "2000", "--call-graph", "dwarf",
+             "--user-callchains", "-o", data, folder / "deep"});
 
   auto source = linuxperf::open_perf_data(InputFile::open(data), {});
   const auto symbolizer = Symbolizer::create(source->recording(), {});
