@@ -115,6 +115,14 @@ bool has_low_confidence(const EventCounts& event, GroupBy by) {
   return event.join && confidence_of(*event.join, by) == Confidence::low;
 }
 
+bool never_fired(const EventCounts& event, const Recording& recording) {
+  const auto is_other_or_silent = [&](const Event& native) {
+    return std::ranges::count(event.native, native.name) == 0 ||
+           recording.never_fired(recording.events.id_of(native));
+  };
+  return std::ranges::all_of(recording.events, is_other_or_silent) && event.totals.weight == 0;
+}
+
 // Adds up the runs for one budget, and judges it.
 class BudgetChecker {
  public:
@@ -131,13 +139,7 @@ class BudgetChecker {
     result_.event = event.requested;
     result_.unit = event.unit;
     is_damaged_ = is_damaged_ || run.recording.diagnostics.first_damage() != nullptr;
-    never_fired_ = never_fired_ &&
-                   std::ranges::all_of(run.recording.events,
-                                       [&](const Event& native) {
-                                         return std::ranges::count(event.native, native.name) == 0 ||
-                                                run.recording.never_fired(run.recording.events.id_of(native));
-                                       }) &&
-                   event.totals.weight == 0;
+    never_fired_ = never_fired_ && never_fired(event, run.recording);
 
     Tally ignored;
     const SampledRun sampled = sampled_run(run, event, file_.ignore, ignored);

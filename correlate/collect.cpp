@@ -125,8 +125,7 @@ class Collector final : public SampleSink {
   }
 
   Collection finish() {
-    const Filter& filter = request_.filter;
-    const bool chose_threads = !filter.pids.empty() || !filter.tids.empty() || !filter.processes.empty();
+    const bool chose_threads = request_.filter.chooses_threads();
     recording_.diagnostics.add(Severity::note, chose_threads ? "filtered_by_thread" : "other_processes",
                                chose_threads ? "samples of other threads and processes were left out"
                                              : "samples of processes other than the target were left out; "

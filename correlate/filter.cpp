@@ -26,7 +26,7 @@ bool names_process(std::string_view wanted, const Thread& thread, Platform platf
 bool selects_thread(const Filter& filter, const Recording& recording, ThreadId id) {
   const Thread unknown;
   const Thread& thread = recording.threads.contains(id) ? recording.threads[id] : unknown;
-  if (filter.pids.empty() && filter.tids.empty() && filter.processes.empty()) {
+  if (!filter.chooses_threads()) {
     // A sample that names no process may well be the target's.
     return filter.all_processes || !recording.target_pid || !thread.pid || thread.pid == recording.target_pid;
   }

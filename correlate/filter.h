@@ -19,6 +19,8 @@ struct Filter {
   std::vector<std::string> images;  // File names or whole paths.
   std::optional<Nanoseconds> from;  // Since the time origin; from <= time < to.
   std::optional<Nanoseconds> to;
+
+  bool chooses_threads() const { return !pids.empty() || !tids.empty() || !processes.empty(); }
 };
 
 bool selects_thread(const Filter& filter, const Recording& recording, ThreadId thread);

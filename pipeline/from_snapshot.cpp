@@ -10,7 +10,7 @@ namespace {
 
 // A snapshot does not say whose the unattributed samples were, so they stay only if every thread does.
 void keep_selected_threads(EventCounts& event, const Filter& filter, Recording& recording) {
-  if (filter.pids.empty() && filter.tids.empty() && filter.processes.empty()) return;
+  if (!filter.chooses_threads()) return;
   const auto is_selected = [&](const Thread& thread) {
     return selects_thread(filter, recording, recording.threads.id_of(thread));
   };

@@ -20,9 +20,7 @@ Profile profile_of(OpenedInput input, const ProfileRequest& request) {
 
   const SymbolRequest symbols{request.detail, request.code, request.shown};
   // The reader cannot tell which of the images that it meets a filter will leave out.
-  const Filter& filter = request.filter;
-  const bool is_filtered =
-      !filter.images.empty() || !filter.pids.empty() || !filter.tids.empty() || !filter.processes.empty();
+  const bool is_filtered = !request.filter.images.empty() || request.filter.chooses_threads();
   if (const auto plan = plan_for(symbols); plan && !is_filtered) input.symbolizer->plan(*plan);
   input.symbolizer->place_raw_addresses();
   std::vector<EventCounts> events = count_events(*input.source, choices, counting);

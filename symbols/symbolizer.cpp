@@ -208,9 +208,9 @@ class LocalSymbolizer final : public Symbolizer {
   }
 
   void demangle_swift() {
-    if (swift_.demangle_all() || recording_.diagnostics.count("swift_mangled") > 0) return;
-    recording_.diagnostics.add(Severity::note, "swift_mangled",
-                               "Swift names stay mangled until `swift` is on PATH");
+    if (swift_.demangle_all()) return;
+    recording_.diagnostics.add_once(Severity::note, "swift_mangled",
+                                    "Swift names stay mangled until `swift` is on PATH");
   }
 
   void report_gaps(ImageId id, const std::vector<std::size_t>& indexes, const std::vector<Symbol>& symbols,

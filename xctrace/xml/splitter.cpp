@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/error.h"
 #include "base/unicode.h"
 #include "xctrace/limits.h"
@@ -44,26 +47,34 @@ std::string_view name_in_tag(std::string_view tag) {
   return tag.substr(1, tag.find_first_of(" \t\r\n/>", 2) - 1);
 }
 
+struct AsideKind {
+  std::string_view opening;
+  std::string_view closing;
+  bool holds_text = false;
+};
+
+constexpr std::array aside_kinds{AsideKind{"<![CDATA[", "]]>", true}, AsideKind{"<!--", "-->"},
+                                 AsideKind{"<?", "?>"}};
+
 // Comments, processing instructions and CDATA sections may split a value, of which readers would see only the
 // first part. This drops the first two, and writes the third as plain text.
 std::string with_whole_values(std::string_view xml) {
   std::string plain;
   for (std::size_t at = 0; (at = xml.find('<', at)) != npos;) {
     const std::string_view aside = xml.substr(at);
-    if (!aside.starts_with("<![CDATA[") && !aside.starts_with("<!--") && !aside.starts_with("<?")) {
+    const auto opens_here = [&](const AsideKind& kind) { return aside.starts_with(kind.opening); };
+    const auto* kind = std::ranges::find_if(aside_kinds, opens_here);
+    if (kind == aside_kinds.end()) {
       ++at;
       continue;
     }
-    const bool is_cdata = aside.starts_with("<![CDATA[");
-    const auto [opening, closing] = is_cdata                    ? std::pair(9U, "]]>"sv)
-                                    : aside.starts_with("<!--") ? std::pair(4U, "-->"sv)
-                                                                : std::pair(2U, "?>"sv);
-    const std::size_t end = aside.find(closing, opening);
+    const std::size_t start = kind->opening.size();
+    const std::size_t end = aside.find(kind->closing, start);
     if (end == npos) break;
     plain += xml.substr(0, std::exchange(at, 0));
-    for (const char letter : is_cdata ? aside.substr(opening, end - opening) : "")
+    for (const char letter : kind->holds_text ? aside.substr(start, end - start) : "")
       plain += letter == '<' ? "&lt;"sv : letter == '&' ? "&amp;"sv : std::string_view(&letter, 1);
-    xml = aside.substr(end + closing.size());
+    xml = aside.substr(end + kind->closing.size());
   }
   return plain.append(xml);
 }
