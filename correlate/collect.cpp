@@ -108,6 +108,10 @@ class Collector final : public SampleSink {
                      .to = times_.to,
                      .binaries = request_.binaries,
                      .addresses = request_.dimensions.addresses || !collection_.time_tables.empty()};
+    read.allows_sums = !read.stacks && !read.details && !request_.dimensions.cores &&
+                       request_.dimensions.time_slot == 0 && !has_time_filter_ &&
+                       request_.filter.signposts.empty() &&
+                       std::ranges::none_of(collection_.events, &CollectedEvent::is_joinable);
     for (std::size_t event = 0; event < routes_.size(); ++event) {
       const Route& route = routes_[event];
       if (!route.targets.empty() || route.table != nullptr)
@@ -134,6 +138,15 @@ class Collector final : public SampleSink {
   void sample_batch(std::span<const Sample> samples) override {
     if (!collection_.events.empty()) collection_.events.front().fold.prefetch(samples);
     for (const Sample& each : samples) sample(each);
+  }
+
+  void summed_samples(const Sample& where, const Tally& tally) override {
+    if (!is_selected(where.thread)) {
+      other_threads_ += tally.samples;
+      return;
+    }
+    for (CollectedEvent* target : routes_[value_of(where.event)].targets)
+      target->fold.tally_of(where) += tally;
   }
 
   void detailed_sample(const Sample& detailed, const SampleDetail& detail) override {
@@ -345,6 +358,7 @@ Collection collect(Source& source, std::span<const EventChoice> choices, const C
   ReadRequest read = collector.read_request();
   if (request.join.rule == JoinRule::trace && !choices.empty()) {
     read.place_in_trace = true;
+    read.allows_sums = false;
     read.cause = cause_kind_of(describe_choice(source.recording().events, choices.front()));
   }
   source.read(read, collector);

@@ -27,7 +27,9 @@ std::uint64_t read_bit_field(Bytes bytes, std::endian order) {
 std::uint64_t implied_period_of(const Attr& attr) {
   constexpr std::uint64_t second = 1'000'000'000;
   if (!attr.has(attr_flag::frequency)) return attr.period_or_frequency;
-  return attr.is_timer() && attr.period_or_frequency != 0 ? second / attr.period_or_frequency : 1;
+  return attr.is_timer() && attr.period_or_frequency != 0
+             ? std::max<std::uint64_t>(second / attr.period_or_frequency, 1)
+             : 1;
 }
 
 }  // namespace
@@ -69,11 +71,8 @@ void AttrTable::add(Attr attr, Bytes ids, std::endian order) {
   if (attrs_.empty() && attr.samples(field::identifier)) {
     id_end_in_sample_ = id_from_trailer_end_ = 8;
   } else if (attrs_.empty() && attr.samples(field::id)) {
-    const auto size_of = [&](std::uint64_t fields) {
-      return static_cast<std::size_t>(std::popcount(attr.sample_type & fields)) * 8;
-    };
-    id_end_in_sample_ = size_of(field::ip | field::tid | field::time | field::address | field::id);
-    id_from_trailer_end_ = size_of(field::id | field::stream_id | field::cpu);
+    id_end_in_sample_ = attr.size_of(field::ip | field::tid | field::time | field::address | field::id);
+    id_from_trailer_end_ = attr.size_of(field::id | field::stream_id | field::cpu);
   }
   for (ByteCursor cursor(ids, order); cursor.remaining() >= 8;) {
     counters_[cursor.u64()].attr = static_cast<std::uint32_t>(attrs_.size());

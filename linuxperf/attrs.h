@@ -28,6 +28,10 @@ struct Attr {
   std::uint64_t implied_period = 0;  // The weight of a sample that has no period field.
 
   bool samples(std::uint64_t fields) const { return (sample_type & fields) != 0; }
+  // The bytes that a sample gives to those of these one-word fields that it has.
+  std::size_t size_of(std::uint64_t fields) const {
+    return 8 * static_cast<std::size_t>(std::popcount(sample_type & fields));
+  }
   bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
   bool is(SoftwareEvent event) const {
     return type == pmu_type::software && static_cast<SoftwareEvent>(config) == event;
@@ -38,6 +42,12 @@ struct Attr {
   bool is_off_cpu() const { return is(SoftwareEvent::bpf_output) && name.starts_with("offcpu-time"); }
   bool is_sched_switch() const {
     return type == pmu_type::tracepoint && name.starts_with("sched:sched_switch");
+  }
+  bool marks_context_switch() const { return is(SoftwareEvent::context_switches) || is_sched_switch(); }
+
+  // Whether its samples may describe a memory access, an IBS operation or a branch stack.
+  bool may_say_more() const {
+    return samples(field::address | field::data_source | field::branch_stack | field::raw);
   }
 
   // Whether its samples hold running totals that say which counter they are of.
@@ -75,13 +85,11 @@ class AttrTable {
   // For a sample, or another kernel record. Throws Malformed if it belongs to no attr.
   const Counter& counter_of(const Record& record, std::endian order) const;
 
-  [[gnu::always_inline]] const Counter& counter_of_sample(Bytes body, std::endian order) const {
-    if (id_end_in_sample_ == 0 && !attrs_.empty()) return first_;
-    if (id_end_in_sample_ != 0 && body.size() >= id_end_in_sample_) {
-      if (const Counter* counter = find(ByteCursor(body, order).seek(id_end_in_sample_ - 8).u64()))
-        return *counter;
-    }
-    return counter_of({RecordType::sample, 0, body}, order);
+  // The quick part of counter_of: null unless the sample's counter is listed, or is the only choice.
+  [[gnu::always_inline]] const Counter* find_for_sample(Bytes body, std::endian order) const {
+    if (id_end_in_sample_ == 0) return attrs_.empty() ? nullptr : &first_;
+    if (body.size() < id_end_in_sample_) return nullptr;
+    return find(ByteCursor(body, order).seek(id_end_in_sample_ - 8).u64());
   }
 
   // If not, every sample is given to the first attr.

@@ -12,7 +12,7 @@ void CounterPauses::add_throttling(const Record& record, std::uint32_t attr, std
   Pace& pace = paces_[attr];
   pace.last = no_time;
   if (record.type == RecordType::throttle) {
-    throttles_[stream] = {time, pace.recent_gap};
+    throttles_[stream] = {time, static_cast<double>(pace.recent_gap)};
   } else if (const auto entry = throttles_.extract(stream)) {
     const Throttle& throttle = entry.mapped();
     if (time > throttle.since && throttle.gap > 0)
@@ -54,7 +54,8 @@ void CounterPauses::describe(std::uint32_t attr, Event& event) const {
     if (share >= least_shared) event.multiplexed_share = share;
   }
   if (leader < paces_.size() && paces_[leader].missed > 0)
-    event.throttled_share = paces_[leader].missed / (paces_[leader].missed + paces_[leader].samples);
+    event.throttled_share =
+        paces_[leader].missed / (paces_[leader].missed + static_cast<double>(paces_[leader].samples));
 }
 
 }  // namespace corr::linuxperf

@@ -11,12 +11,13 @@ namespace corr::linuxperf {
 // Feed it records in file order.
 class CounterPauses {
  public:
-  void add_sample(const SampleDecoder& sample) {
-    const std::uint32_t attr = sample.counter().attr;
+  void add_sample(std::uint32_t attr, Nanoseconds time) {
     if (attr >= paces_.size()) paces_.resize(attr + 1);
-    paces_[attr].add(sample.head().context.time);
-    if (sample.attr().samples(field::read)) add_reading(sample);
+    paces_[attr].add(time);
   }
+
+  // For a sample that holds counter values, besides add_sample.
+  void add_reading(const SampleDecoder& sample);
 
   // A THROTTLE or UNTHROTTLE record of an attr. Throws Malformed.
   void add_throttling(const Record& record, std::uint32_t attr, std::endian order);
@@ -31,15 +32,13 @@ class CounterPauses {
   // Records come in runs from one CPU's buffer, so the gaps just before a THROTTLE are that CPU's.
   struct Pace {
     Nanoseconds last = no_time;
-    double recent_gap = 0;
-    double samples = 0;
+    Nanoseconds recent_gap = 0;
+    std::uint64_t samples = 0;
     double missed = 0;
 
     void add(Nanoseconds time) {
-      if (time > last && time - last < longest_tick) {
-        const auto gap = static_cast<double>(time - last);
-        recent_gap = recent_gap == 0 ? gap : recent_gap + (gap - recent_gap) / 8;
-      }
+      if (const Nanoseconds gap = time - last; time > last && gap < longest_tick)
+        recent_gap = recent_gap == 0 ? gap : (7 * recent_gap + gap + 4) / 8;
       last = time;
       ++samples;
     }
@@ -55,7 +54,6 @@ class CounterPauses {
     std::map<std::uint32_t, CounterTimes> last_times;  // By attr.
   };
 
-  void add_reading(const SampleDecoder& sample);
   std::uint32_t leader_of(std::uint32_t attr) const;
 
   std::vector<Pace> paces_;                         // By attr.

@@ -27,6 +27,15 @@ void Locator::grow_with_locations() {
   recent_location_shift_ -= 3;
 }
 
+std::optional<Locator::Place> Locator::place_throughout(std::uint32_t pid, std::uint32_t tid, CpuMode mode,
+                                                        RuntimeAddress address, Moment first, Moment last) {
+  const Lasting<Task> task = look_up_task(pid, tid, first);
+  if (!task.holds_at(last)) return std::nullopt;
+  const RecentLocation found = look_up_location(space_of(task.value.process, mode), address, first);
+  if (last >= found.until) return std::nullopt;
+  return Place{task.value.thread, found.location};
+}
+
 Location Locator::peek(ProcessId process, RuntimeAddress address, Moment moment) const {
   return location_in(history_.mapping_at(process, address, moment).value, address);
 }

@@ -51,6 +51,15 @@ class Locator {
     return recent.location;
   }
 
+  struct Place {
+    ThreadId thread = ThreadId::none;
+    LocationId location = LocationId::none;
+  };
+
+  // Absent unless it is the same at every moment from `first` to `last`.
+  std::optional<Place> place_throughout(std::uint32_t pid, std::uint32_t tid, CpuMode mode,
+                                        RuntimeAddress address, Moment first, Moment last);
+
   // Without interning it.
   Location peek(ProcessId process, RuntimeAddress address, Moment moment) const;
 

@@ -51,7 +51,7 @@ class PerfSource final : public Source {
                     "is only the header of a recording whose samples are in data.0, data.1 and so on",
                     "Name the folder that holds them all.");
       }
-      contents_ = scan(std::move(container), recording(), progress_);
+      contents_ = scan(std::move(container), recording(), options);
       if (recording().events.empty()) throw Malformed("it is truncated before its list of events");
       trace_ = open_trace(contents_, recording(), options);
     } catch (const Malformed& problem) {

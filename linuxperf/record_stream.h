@@ -18,12 +18,16 @@ struct FileRange {
   std::uint64_t size = 0;
 };
 
+inline CpuMode cpu_mode_of(std::uint16_t record_misc) {
+  return static_cast<CpuMode>(record_misc & misc::cpu_mode_mask);
+}
+
 struct Record {
   RecordType type{};
   std::uint16_t misc = 0;
   Bytes body;  // Valid until the next record is read.
 
-  CpuMode cpu_mode() const { return static_cast<CpuMode>(misc & misc::cpu_mode_mask); }
+  CpuMode cpu_mode() const { return cpu_mode_of(misc); }
 };
 
 class RecordStream {
@@ -38,6 +42,17 @@ class RecordStream {
       return true;
     }
     return next_of_any_kind(record);
+  }
+
+  // Passes on up to `most` samples that come next and are already in memory, until `take` refuses one.
+  template <typename Take>
+  [[gnu::always_inline]] void take_buffered_samples(std::size_t most, Take take) {
+    Bytes& source = decompressed_.empty() ? buffered_ : decompressed_;
+    Bytes rest = source;
+    for (Record record;
+         most-- > 0 && peek(rest, record) && record.type == RecordType::sample && take(record);)
+      rest = rest.subspan(header_size + record.body.size());
+    source = rest;
   }
 
   // The bytes that follow the latest AUXTRACE or TRACING_DATA record, which its size leaves out.

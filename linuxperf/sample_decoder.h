@@ -24,7 +24,8 @@ class SampleDecoder {
 
   // Throws Malformed. What the accessors return lasts as long as the record's body.
   [[gnu::always_inline]] void decode(const Record& record) {
-    counter_ = &attrs_.counter_of_sample(record.body, order_);
+    counter_ = attrs_.find_for_sample(record.body, order_);
+    if (counter_ == nullptr) counter_ = &attrs_.counter_of(record, order_);
     const Attr& sampled = attr();
     ByteCursor cursor(record.body, order_);
     parse_sample_head(cursor, sampled, head_);

@@ -4,11 +4,12 @@
 #include "linuxperf/call_stacks.h"
 #include "linuxperf/hot_images.h"
 #include "linuxperf/precise/branch_reader.h"
+#include "linuxperf/record_walk.h"
 
 namespace corr::linuxperf {
 namespace {
 
-class SampleReader {
+class SampleReader final : public RecordVisitor {
  public:
   SampleReader(const Contents& contents, Locator& locator, Recording& recording, const ReadRequest& request,
                SampleSink& sink)
@@ -32,7 +33,7 @@ class SampleReader {
   }
 
   // The scan has already counted the records that cannot be parsed.
-  void visit(const Record& record, std::uint64_t number) {
+  void visit(const Record& record, std::uint64_t number, const RecordStream& /*stream*/) override {
     if (record.type != RecordType::sample) {
       if (request_.discontinuities) read_discontinuity(record, number);
       return;
@@ -45,22 +46,36 @@ class SampleReader {
     deliver_sample(record, number);
   }
 
+  bool takes_plain_samples() const override { return !request_.stacks && !wants_more_; }
+
+  [[gnu::flatten]] void visit_plain(std::span<const PlainSample> samples, std::uint64_t number) override {
+    if (batch_size_ > 0) flush();
+    Sample* next = batch_.data();
+    for (const PlainSample& sample : samples) {
+      const RecordContext& context = sample.context;
+      const Moment moment = moment_of(context, number++);
+      if (wanted_[sample.attr] == 0) continue;
+      const Locator::Task task = locator_.task_of(context.pid, context.tid, moment);
+      const LocationId location =
+          locator_.locate(task.process, cpu_mode_of(sample.misc), RuntimeAddress{sample.ip}, moment);
+      *next++ = {.time = context.time,
+                 .weight = sample.weight,
+                 .location = location,
+                 .thread = task.thread,
+                 .event = static_cast<EventId>(sample.attr),
+                 .core = core_id_of(context.cpu)};
+    }
+    hand_over({batch_.data(), next});
+  }
+
   // Locating a batch at a time lets its cache misses overlap.
-  void flush() {
+  [[gnu::noinline]] void flush() {
     const std::span<Sample> samples = std::span(batch_).first(std::exchange(batch_size_, 0));
     for (std::size_t index = 0; index < samples.size(); ++index) {
       const Pc& pc = pcs_[index];
-      if (!pc.is_known) continue;
-      samples[index].location = locator_.locate(pc.process, pc.mode, pc.address, pc.moment);
-      hot_images_.observe(samples[index].location);
+      if (pc.is_known) samples[index].location = locator_.locate(pc.process, pc.mode, pc.address, pc.moment);
     }
-    if (request_.details) {
-      for (std::size_t index = 0; index < samples.size(); ++index)
-        sink_.detailed_sample(samples[index], details_[index]);
-    } else {
-      sink_.sample_batch(samples);
-    }
-    locator_.grow_with_locations();
+    hand_over(samples);
   }
 
   void finish() {
@@ -93,10 +108,21 @@ class SampleReader {
     return contents_.moment_of(context.time, number);
   }
 
+  void hand_over(std::span<const Sample> samples) {
+    hot_images_.observe(samples);
+    if (request_.details) {
+      for (std::size_t index = 0; index < samples.size(); ++index)
+        sink_.detailed_sample(samples[index], details_[index]);
+    } else {
+      sink_.sample_batch(samples);
+    }
+    locator_.grow_with_locations();
+  }
+
   void deliver_sample(const Record& record, std::uint64_t number) {
     const SampleHead& head = decoder_.head();
     const Moment moment = moment_of(head.context, number);
-    if (request_.discontinuities && marks_context_switch(decoder_.attr())) {
+    if (request_.discontinuities && decoder_.attr().marks_context_switch()) {
       deliver_discontinuity(Discontinuity::Kind::context_switch, head.context, moment);
     }
     std::optional<StackId> stack;  // The members of a read group share it.
@@ -213,6 +239,29 @@ class SampleReader {
   std::uint64_t damaged_stacks_ = 0;
 };
 
+// False, with nothing delivered, if the scan's sums cannot stand for the samples.
+bool read_sums(const Contents& contents, Locator& locator, const ReadRequest& request, SampleSink& sink) {
+  if (!request.allows_sums || !contents.sums) return false;
+  std::vector<char> wanted(contents.container.attrs.size());
+  for (const EventId event : request.events) {
+    if (value_of(event) >= wanted.size()) return false;
+    wanted[value_of(event)] = 1;
+  }
+  std::vector<std::pair<Sample, const Tally*>> placed;
+  for (const SampleSum& sum : *contents.sums) {
+    if (wanted[sum.attr] == 0) continue;
+    const std::optional<Locator::Place> place =
+        locator.place_throughout(sum.pid, sum.tid, sum.mode, RuntimeAddress{sum.ip},
+                                 contents.moment_of(sum.earliest, 0), contents.moment_of(sum.latest, 0));
+    if (!place) return false;
+    const auto event = static_cast<EventId>(sum.attr);
+    placed.emplace_back(Sample{.location = place->location, .thread = place->thread, .event = event},
+                        &sum.tally);
+  }
+  for (const auto& [where, tally] : placed) sink.summed_samples(where, *tally);
+  return true;
+}
+
 }  // namespace
 
 std::uint64_t read_samples(const Contents& contents, Locator& locator, Recording& recording,
@@ -221,10 +270,9 @@ std::uint64_t read_samples(const Contents& contents, Locator& locator, Recording
   for (const EventId event : request.events) samples += recording.events[event].samples;
   // A trace is searched for each sample's run-time address.
   locator.start_read(samples, request.addresses || request.place_in_trace);
+  if (read_sums(contents, locator, request, sink)) return 0;
   SampleReader reader(contents, locator, recording, request, sink);
-  for_each_record(
-      contents.container, "Counting", progress,
-      [&](const Record& record, std::uint64_t number, const RecordStream&) { reader.visit(record, number); });
+  walk_records(contents.container, "Counting", progress, reader);
   reader.finish();
   if (contents.spe) contents.spe->read(contents, locator, request, progress, sink);
   return reader.damaged_stacks();

@@ -59,7 +59,7 @@ struct CounterTimes {
   if (attr.samples(field::period)) {
     head.period = cursor.u64();
   } else {
-    head.period = attr.implied_period != 0 ? attr.implied_period : attr.period_or_frequency;
+    head.period = attr.implied_period;
   }
 }
 

@@ -9,6 +9,7 @@
 #include "linuxperf/attr_names.h"
 #include "linuxperf/aux_records.h"
 #include "linuxperf/counter_pauses.h"
+#include "linuxperf/record_walk.h"
 
 namespace corr::linuxperf {
 namespace {
@@ -24,6 +25,24 @@ struct AttrTotals {
   std::uint64_t read_beside_leader = 0;
   std::uint64_t first_weight = 0;
   bool weight_varies = false;
+
+  void add(std::uint64_t sample_weight, std::uint16_t sample_misc) {
+    if (samples++ == 0) first_weight = sample_weight;
+    weight += sample_weight;
+    if (sample_weight != first_weight) weight_varies = true;
+    if ((sample_misc & misc::exact_ip) != 0) ++exact;
+  }
+};
+
+struct TimeSpan {
+  Nanoseconds first = no_time;
+  Nanoseconds last = 0;
+
+  void add(Nanoseconds time) {
+    if (time == 0 || time == no_time) return;
+    first = std::min(first, time);
+    last = std::max(last, time);
+  }
 };
 
 Event describe_attr(const Attr& attr, const AttrTotals& totals) {
@@ -51,17 +70,19 @@ Event describe_attr(const Attr& attr, const AttrTotals& totals) {
   return event;
 }
 
-class Scanner {
+class Scanner final : public RecordVisitor {
  public:
-  Scanner(Contents& contents, Recording& recording)
+  Scanner(Contents& contents, Recording& recording, const OpenOptions& options)
       : contents_(contents),
         container_(contents.container),
         recording_(recording),
         images_(recording.images),
         samples_(container_),
-        totals_(container_.attrs.size()) {}
+        totals_(container_.attrs.size()) {
+    if (!options.stacks) summer_.emplace(options.jobs);
+  }
 
-  void visit(const Record& record, std::uint64_t number, const RecordStream& stream) {
+  void visit(const Record& record, std::uint64_t number, const RecordStream& stream) override {
     try {
       if (record.type == RecordType::sample) {
         count_sample(record, number, stream);
@@ -76,6 +97,22 @@ class Scanner {
     }
   }
 
+  // Beside a trace, or where waits are traced, every sample also says where its thread was.
+  bool takes_plain_samples() const override {
+    return has_samples_ && !container_.features.traces_off_cpu && contents_.aux.kind == 0;
+  }
+
+  void visit_plain(std::span<const PlainSample> samples, std::uint64_t /*first_number*/) override {
+    TimeSpan times = times_;
+    for (const PlainSample& sample : samples) {
+      times.add(sample.context.time);
+      pauses_.add_sample(sample.attr, sample.context.time);
+      totals_[sample.attr].add(sample.weight, sample.misc);
+    }
+    times_ = times;
+    if (summer_) summer_->add(samples);
+  }
+
   void finish(const Progress& progress) {
     const AttrTable& attrs = container_.attrs;
     // Events take their kind of CPU from the facts, and SPE's records then add to the run's length.
@@ -88,6 +125,7 @@ class Scanner {
     if (!contents_.is_timed) {
       for (std::size_t i = 0; i < changes_.size(); ++i) changes_[i].moment = change_numbers_[i];
     }
+    if (summer_ && contents_.is_timed) contents_.sums = summer_->finish();
     images_.apply_build_ids(container_.features);
     restore_remapped_code(changes_, recording_.images);
     contents_.jit_dumps =
@@ -146,7 +184,7 @@ class Scanner {
           Severity::damage, "spe_not_read",
           recording_.name + ": its Arm SPE data is not read: " + problem.cause());
     }
-    contents_.spe->scan(contents_.aux, recording_, progress, [this](Nanoseconds time) { note_time(time); });
+    contents_.spe->scan(contents_.aux, recording_, progress, [this](Nanoseconds time) { times_.add(time); });
     recording_.facts = describe_run();
   }
 
@@ -155,30 +193,25 @@ class Scanner {
     if (contents_.aux.kind == 0) contents_.waits.add(step, context, number);
   }
 
-  void note_time(Nanoseconds time) {
-    if (time == 0 || time == no_time) return;
-    first_time_ = std::min(first_time_, time);
-    last_time_ = std::max(last_time_, time);
-  }
-
   void count_sample(const Record& record, std::uint64_t number, const RecordStream& stream) {
     // An event's name can decide how its samples are read.
     if (!std::exchange(has_samples_, true)) apply_event_descriptions();
     samples_.decode(record);
-    note_time(samples_.head().context.time);
-    pauses_.add_sample(samples_);
+    times_.add(samples_.head().context.time);
+    pauses_.add_sample(samples_.counter().attr, samples_.head().context.time);
     const Attr& attr = samples_.attr();
+    if (attr.samples(field::read)) pauses_.add_reading(samples_);
     const bool traces_off_cpu = container_.features.traces_off_cpu;
     if (traces_off_cpu) contents_.waits.add_sign_of_life(samples_.head().context, number);
-    if (traces_off_cpu ? attr.type == pmu_type::tracepoint : marks_context_switch(attr))
+    if (traces_off_cpu ? attr.type == pmu_type::tracepoint : attr.marks_context_switch())
       note_step(SwitchWaits::Step::sampled_departure, samples_.head().context, number);
-    if (PreciseSamples::may_say_more(attr)) contents_.precise.count(samples_, container_);
+    if (attr.may_say_more()) contents_.precise.count(samples_, container_);
+    if (!samples_.has_pc() || samples_.counter().is_in_guest) summer_.reset();
     for (const Hit& hit : samples_.hits()) {
+      const PlainSample plain{samples_.head().context, samples_.head().ip, hit.weight, hit.attr, record.misc};
+      if (summer_) summer_->add({&plain, 1});
       AttrTotals& totals = totals_[hit.attr];
-      if (totals.samples++ == 0) totals.first_weight = hit.weight;
-      totals.weight += hit.weight;
-      totals.weight_varies |= hit.weight != totals.first_weight;
-      totals.exact += (record.misc & misc::exact_ip) != 0 ? 1 : 0;
+      totals.add(hit.weight, record.misc);
       totals.without_pc += samples_.has_pc() ? 0 : 1;
       totals.read_beside_leader += hit.attr != samples_.counter().attr ? 1 : 0;
     }
@@ -195,7 +228,7 @@ class Scanner {
     RecordContext context = parse_trailer(record, container_.attrs[counter.attr], order);
     if (context.cpu == unset) context.cpu = counter.cpu;
     // A JIT's code is mapped as of when it was compiled, which can be long before the recording.
-    if (record.type != RecordType::mmap && record.type != RecordType::mmap2) note_time(context.time);
+    if (record.type != RecordType::mmap && record.type != RecordType::mmap2) times_.add(context.time);
     const bool is_switch =
         record.type == RecordType::context_switch || record.type == RecordType::context_switch_cpu_wide;
     using Step = SwitchWaits::Step;
@@ -212,16 +245,22 @@ class Scanner {
       case RecordType::kernel_symbol:
         if (const std::optional<MapRecord> map = images_.read(record, order)) add_change(*map);
         break;
-      case RecordType::comm:
-        add_change(CommRecord{body.u32(), body.u32(), std::string(body.text(body.remaining())),
-                              (record.misc & misc::comm_exec) != 0});
+      case RecordType::comm: {
+        const CommRecord comm{body.u32(), body.u32(), std::string(body.text(body.remaining())),
+                              (record.misc & misc::comm_exec) != 0};
+        add_change(comm);
+        if (summer_) summer_->cut(comm.pid, comm.tid, context.time);
         break;
-      case RecordType::fork:
-        add_change(ForkRecord{body.u32(), body.u32(), body.u32(), body.u32(),
-                              (record.misc & misc::fork_synthesised) != 0 || context.time == 0});
+      }
+      case RecordType::fork: {
+        const ForkRecord fork{body.u32(), body.u32(), body.u32(), body.u32(),
+                              (record.misc & misc::fork_synthesised) != 0 || context.time == 0};
+        add_change(fork);
         // The tid may be that of a thread which left for good.
-        note_step(Step::start, {.tid = body.seek(8).u32(), .time = context.time}, number);
+        note_step(Step::start, {.tid = fork.tid, .time = context.time}, number);
+        if (summer_) summer_->cut(fork.pid, fork.tid, context.time);
         break;
+      }
       case RecordType::deferred_chain: contents_.deferred_chains.add(record, context.tid, order); break;
       case RecordType::lost: lost_records_ += body.seek(8).u64(); break;
       case RecordType::lost_samples:
@@ -291,11 +330,11 @@ class Scanner {
     facts.platform = Platform::gnu_linux;
     if (const std::int64_t modified = container_.streams.front().file.modified())
       facts.file_modified = modified;
-    if (first_time_ == no_time) return facts;
-    facts.time_origin = first_time_;
-    facts.duration = last_time_ - first_time_;
+    if (times_.first == no_time) return facts;
+    facts.time_origin = times_.first;
+    facts.duration = times_.last - times_.first;
     if (const std::optional<std::uint64_t> offset = container_.features.wall_clock_offset) {
-      facts.wall_clock_start = static_cast<std::int64_t>(first_time_ + *offset);
+      facts.wall_clock_start = static_cast<std::int64_t>(times_.first + *offset);
     }
     return facts;
   }
@@ -371,13 +410,13 @@ class Scanner {
   ImageTable images_;
   SampleDecoder samples_;
   CounterPauses pauses_;
+  std::optional<SampleSummer> summer_;
   bool has_samples_ = false;
   std::vector<AttrTotals> totals_;
   std::vector<ProcessChange> changes_;
   std::vector<std::uint64_t> change_numbers_;
   std::string event_descriptions_;
-  Nanoseconds first_time_ = no_time;
-  Nanoseconds last_time_ = 0;
+  TimeSpan times_;
   std::uint64_t lost_records_ = 0;
   std::uint64_t lost_samples_ = 0;
   std::uint64_t filtered_samples_ = 0;
@@ -386,23 +425,15 @@ class Scanner {
 
 }  // namespace
 
-bool marks_context_switch(const Attr& attr) {
-  return attr.is(SoftwareEvent::context_switches) || attr.is_sched_switch();
-}
-
-Contents scan(Container container, Recording& recording, const Progress& progress) {
+Contents scan(Container container, Recording& recording, const OpenOptions& options) {
   for (const FileRange& stream : container.streams) {
     if (const InputFile& file = stream.file; !file.damage().empty())
       recording.diagnostics.add(Severity::damage, "truncated", file.name() + ": " + file.damage());
   }
   Contents contents{.container = std::move(container)};
-  Scanner scanner(contents, recording);
-  recording.diagnostics.merge(
-      for_each_record(contents.container, "Scanning", progress,
-                      [&](const Record& record, std::uint64_t number, const RecordStream& stream) {
-                        scanner.visit(record, number, stream);
-                      }));
-  scanner.finish(progress);
+  Scanner scanner(contents, recording, options);
+  recording.diagnostics.merge(walk_records(contents.container, "Scanning", options.progress, scanner));
+  scanner.finish(options.progress);
   return contents;
 }
 

@@ -1,8 +1,6 @@
 // The first pass over a recording: everything but where its samples fell.
 #pragma once
 
-#include <functional>
-
 #include "linuxperf/anonymous_code.h"
 #include "linuxperf/aux_trace.h"
 #include "linuxperf/container.h"
@@ -10,6 +8,7 @@
 #include "linuxperf/precise/precise_samples.h"
 #include "linuxperf/precise/spe_trace.h"
 #include "linuxperf/process_history.h"
+#include "linuxperf/sample_sums.h"
 #include "linuxperf/switch_waits.h"
 
 namespace corr::linuxperf {
@@ -23,6 +22,7 @@ struct Contents {
   SwitchWaits waits;
   PreciseSamples precise;
   std::optional<SpeTrace> spe;
+  std::optional<std::vector<SampleSum>> sums;  // Of every hit of every attr, or absent.
   // Whether a Moment is a time. If not, it is a record's number, counting from 1 through the streams.
   bool is_timed = false;
 
@@ -32,30 +32,6 @@ struct Contents {
 };
 
 // Fills in the recording's facts, images and diagnostics. Its first events are the attrs, in order.
-Contents scan(Container container, Recording& recording, const Progress& progress);
-
-bool marks_context_switch(const Attr& attr);
-
-// Calls visit(record, number, stream) for every record of every stream, and returns what cut any short.
-template <typename Visit>
-Diagnostics for_each_record(const Container& container, std::string_view task, const Progress& progress,
-                            Visit visit) {
-  constexpr std::uint64_t records_per_report = 4096;
-  Diagnostics problems;
-  std::uint64_t total = 0;
-  for (const FileRange& range : container.streams) total += range.size;
-  std::uint64_t done = 0;
-  std::uint64_t number = 0;
-  for (const FileRange& range : container.streams) {
-    RecordStream stream(range, container.order);
-    for (Record record; stream.next(record);) {
-      visit(record, ++number, stream);
-      if (number % records_per_report == 0) progress(task, done + stream.bytes_read(), total);
-    }
-    problems.merge(stream.problems());
-    done += range.size;
-  }
-  return problems;
-}
+Contents scan(Container container, Recording& recording, const OpenOptions& options);
 
 }  // namespace corr::linuxperf

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/model/stack_marks.h"
 #include "linuxperf/locator.h"
+#include "linuxperf/record_walk.h"
 #include "linuxperf/sample_decoder.h"
 #include "linuxperf/scan.h"
 #include "linuxperf/stack_dump.h"
@@ -182,15 +183,14 @@ UnwoundCopy write_copy(const InputFile& input, std::ostream& out, const Binaries
   std::uint64_t size = 0;
   std::string start;
   std::string patched;
-  for_each_record(
-      contents.container, "Unwinding", {}, [&](Record record, std::uint64_t number, const RecordStream&) {
-        add_vdso_id(record, vdso_id, patched);
-        const Bytes body = record.type == RecordType::sample ? rewriter.body_of(record, number) : record.body;
-        if (body.size() + 8 > UINT16_MAX) throw Malformed("a call chain does not fit its record");
-        store(start, 0, value_of(record.type) | std::uint64_t{record.misc} << 32 | (body.size() + 8) << 48);
-        out << start << as_text(body);
-        size += body.size() + 8;
-      });
+  for_each_record(contents.container, [&](Record record, std::uint64_t number) {
+    add_vdso_id(record, vdso_id, patched);
+    const Bytes body = record.type == RecordType::sample ? rewriter.body_of(record, number) : record.body;
+    if (body.size() + 8 > UINT16_MAX) throw Malformed("a call chain does not fit its record");
+    store(start, 0, value_of(record.type) | std::uint64_t{record.misc} << 32 | (body.size() + 8) << 48);
+    out << start << as_text(body);
+    size += body.size() + 8;
+  });
   out << moved_features(input, header, data.position + data.size, data.position + size);
   store(header, data_size_at, size);
   out.seekp(0) << header;

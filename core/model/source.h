@@ -7,6 +7,7 @@
 
 #include "core/base/progress.h"
 #include "core/model/binaries.h"
+#include "core/model/counts.h"
 #include "core/model/recording.h"
 #include "core/model/sample.h"
 #include "core/model/trace_event.h"
@@ -30,6 +31,9 @@ struct ReadRequest {
   bool discontinuities = false;
   bool trace_events = false;
   bool details = false;  // Deliver samples that have any through SampleSink::detailed_sample.
+
+  // Times and cores do not matter, so samples that have a PC may come through SampleSink::summed_samples.
+  bool allows_sums = false;
 
   // Deliver samples that an instruction trace covers through SampleSink::placed_sample.
   bool place_in_trace = false;
@@ -58,6 +62,8 @@ class SampleSink {
   virtual void sample(const Sample& sample) = 0;
   virtual void placed_sample(const Sample& placed, const TracePlacement& /*placement*/) { sample(placed); }
   virtual void detailed_sample(const Sample& detailed, const SampleDetail& /*detail*/) { sample(detailed); }
+  // The samples of one event and thread at one location. `where` has only those ids.
+  virtual void summed_samples(const Sample& /*where*/, const Tally& /*tally*/) {}
   // From a source that has no stacks. The sample's location made the calls, and its weight fell inside them.
   virtual void calls(const Sample& /*inside*/, LocationId /*callee*/) {}
   virtual void discontinuity(const Discontinuity& /*discontinuity*/) {}

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "linuxperf/record_walk.h"
 
 namespace corr::linuxperf {
 namespace {
@@ -133,31 +134,30 @@ const std::set<std::pair<ImageId, FileOffset>>& BranchReader::known_instructions
   auto& known = known_instructions_.emplace();
   std::vector<char> is_known;  // By location.
   SampleDecoder decoder(contents_.container);
-  for_each_record(contents_.container, "", {},
-                  [&](const Record& record, std::uint64_t number, const RecordStream&) {
-                    if (record.type != RecordType::sample) return;
-                    try {
-                      decoder.decode(record);
-                    } catch (const Malformed&) {
-                      return;
-                    }
-                    const RecordContext& context = decoder.head().context;
-                    const Moment moment = contents_.moment_of(context.time, number);
-                    const ProcessId process = decoder.counter().is_in_guest
-                                                  ? ProcessId::none
-                                                  : contents_.history.process_at(context.pid, moment).value;
-                    const auto add_ends = [&](const StraightRun& run) {
-                      for (const std::uint64_t address : {run.first, run.last}) {
-                        const LocationId id = locate({process, record.cpu_mode(), moment}, address);
-                        is_known.resize(recording_.locations.size());
-                        if (std::exchange(is_known[value_of(id)], 1) == 0)
-                          known.emplace(recording_.locations[id].image, recording_.locations[id].offset);
-                      }
-                    };
-                    walk_branch_stack(
-                        taken_branches_of(decoder), decoder.attr(), contents_.container.order,
-                        [](const TakenBranch&) {}, add_ends);
-                  });
+  for_each_record(contents_.container, [&](const Record& record, std::uint64_t number) {
+    if (record.type != RecordType::sample) return;
+    try {
+      decoder.decode(record);
+    } catch (const Malformed&) {
+      return;
+    }
+    const RecordContext& context = decoder.head().context;
+    const Moment moment = contents_.moment_of(context.time, number);
+    const ProcessId process = decoder.counter().is_in_guest
+                                  ? ProcessId::none
+                                  : contents_.history.process_at(context.pid, moment).value;
+    const auto add_ends = [&](const StraightRun& run) {
+      for (const std::uint64_t address : {run.first, run.last}) {
+        const LocationId id = locate({process, record.cpu_mode(), moment}, address);
+        is_known.resize(recording_.locations.size());
+        if (std::exchange(is_known[value_of(id)], 1) == 0)
+          known.emplace(recording_.locations[id].image, recording_.locations[id].offset);
+      }
+    };
+    walk_branch_stack(
+        taken_branches_of(decoder), decoder.attr(), contents_.container.order, [](const TakenBranch&) {},
+        add_ends);
+  });
   return known;
 }
 

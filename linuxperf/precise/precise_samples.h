@@ -10,11 +10,6 @@ namespace corr::linuxperf {
 
 class PreciseSamples {
  public:
-  // A quick test that spares most recordings the rest.
-  static bool may_say_more(const Attr& attr) {
-    return attr.samples(field::address | field::data_source | field::branch_stack | field::raw);
-  }
-
   // Both are for the scan. The recording's first events must be the attrs.
   void count(const SampleDecoder& sample, const Container& container);
   void add_events(const Container& container, Recording& recording);

@@ -165,7 +165,7 @@ RawSideband read_raw_sideband(const InputFile& trace, const std::vector<InputFil
   container.streams = {
       records_of_maps(setup.maps, primary.pid == unset ? 0 : primary.pid, container.attrs[0])};
   for (const InputFile& file : files) container.streams.push_back({file, 0, file.size()});
-  RawSideband sideband{scan(std::move(container), recording, progress),
+  RawSideband sideband{scan(std::move(container), recording, {.progress = progress}),
                        setup.config.clock ? setup.config.clock : survey.clock};
   sideband.contents.aux = trace_of(trace, std::move(primary));
   if (sideband.clock && recording.facts.time_origin != 0) {
