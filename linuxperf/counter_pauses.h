@@ -11,24 +11,6 @@ namespace corr::linuxperf {
 // Feed it records in file order.
 class CounterPauses {
  public:
-  void add_sample(std::uint32_t attr, Nanoseconds time) {
-    if (attr >= paces_.size()) paces_.resize(attr + 1);
-    paces_[attr].add(time);
-  }
-
-  // For a sample that holds counter values, besides add_sample.
-  void add_reading(const SampleDecoder& sample);
-
-  // A THROTTLE or UNTHROTTLE record of an attr. Throws Malformed.
-  void add_throttling(const Record& record, std::uint32_t attr, std::endian order);
-
-  // Sets the event's multiplexed and throttled shares.
-  void describe(std::uint32_t attr, Event& event) const;
-
- private:
-  // The kernel lifts a throttle at its next tick. A longer pause means that the thread was off its CPU.
-  static constexpr Nanoseconds longest_tick = 10'000'000;
-
   // Records come in runs from one CPU's buffer, so the gaps just before a THROTTLE are that CPU's.
   struct Pace {
     Nanoseconds last = no_time;
@@ -43,6 +25,25 @@ class CounterPauses {
       ++samples;
     }
   };
+
+  // Add each sample's time to this.
+  Pace& pace_of(std::uint32_t attr) {
+    if (attr >= paces_.size()) paces_.resize(attr + 1);
+    return paces_[attr];
+  }
+
+  // For a sample that holds counter values.
+  void add_reading(const SampleDecoder& sample);
+
+  // A THROTTLE or UNTHROTTLE record of an attr. Throws Malformed.
+  void add_throttling(const Record& record, std::uint32_t attr, std::endian order);
+
+  // Sets the event's multiplexed and throttled shares.
+  void describe(std::uint32_t attr, Event& event) const;
+
+ private:
+  // The kernel lifts a throttle at its next tick. A longer pause means that the thread was off its CPU.
+  static constexpr Nanoseconds longest_tick = 10'000'000;
 
   struct Throttle {
     Nanoseconds since = 0;

@@ -32,25 +32,25 @@ std::span<const PlainSample> PlainSamples::take(RecordStream& stream) {
 
   PlainSample* next = batch_.data();
   const Counter* counter = nullptr;
-  const Layout* layout = nullptr;
+  Layout layout;
   const bool has_ids = attrs.samples_have_ids();
   stream.take_buffered_samples(batch_.size(), [&](const Record& record) {
     if (counter == nullptr || has_ids) [[unlikely]] {
       counter = attrs.find_for_sample(record.body, order);
       if (counter == nullptr || counter->is_in_guest || !layouts_[counter->attr].is_plain) return false;
-      layout = &layouts_[counter->attr];
+      layout = layouts_[counter->attr];
     }
-    if (record.body.size() < layout->size) return false;
+    if (record.body.size() < layout.size) return false;
     ByteCursor body(record.body, order);
-    ByteCursor head(body.seek(layout->ip).take(24), order);
+    ByteCursor head(body.seek(layout.ip).take(24), order);
     PlainSample& sample = *next++;
     sample.ip = head.u64();
     sample.context.pid = head.u32();
     sample.context.tid = head.u32();
     sample.context.time = head.u64();
-    const std::uint32_t cpu = layout->cpu != 0 ? body.seek(layout->cpu).u32() : unset;
+    const std::uint32_t cpu = layout.cpu != 0 ? body.seek(layout.cpu).u32() : unset;
     sample.context.cpu = cpu != unset ? cpu : counter->cpu;
-    sample.weight = layout->period != 0 ? body.seek(layout->period).u64() : layout->implied_period;
+    sample.weight = layout.period != 0 ? body.seek(layout.period).u64() : layout.implied_period;
     sample.attr = counter->attr;
     sample.misc = record.misc;
     return true;

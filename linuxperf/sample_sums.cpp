@@ -81,6 +81,7 @@ SampleSummer::~SampleSummer() = default;
 
 void SampleSummer::add(std::span<const PlainSample> samples) {
   if (!table_) return;
+  filling_.samples.reserve(samples_per_load);
   filling_.samples.insert(filling_.samples.end(), samples.begin(), samples.end());
   if (filling_.samples.size() + samples_per_batch > samples_per_load) hand_over();
 }

@@ -103,13 +103,21 @@ class Scanner final : public RecordVisitor {
   }
 
   void visit_plain(std::span<const PlainSample> samples, std::uint64_t /*first_number*/) override {
-    TimeSpan times = times_;
-    for (const PlainSample& sample : samples) {
-      times.add(sample.context.time);
-      pauses_.add_sample(sample.attr, sample.context.time);
-      totals_[sample.attr].add(sample.weight, sample.misc);
+    // A run of one attr's samples is added to copies, which the compiler can keep in registers.
+    for (auto sample = samples.begin(); sample != samples.end();) {
+      const std::uint32_t attr = sample->attr;
+      TimeSpan times = times_;
+      AttrTotals totals = totals_[attr];
+      CounterPauses::Pace pace = pauses_.pace_of(attr);
+      for (; sample != samples.end() && sample->attr == attr; ++sample) {
+        times.add(sample->context.time);
+        totals.add(sample->weight, sample->misc);
+        pace.add(sample->context.time);
+      }
+      times_ = times;
+      totals_[attr] = totals;
+      pauses_.pace_of(attr) = pace;
     }
-    times_ = times;
     if (summer_) summer_->add(samples);
   }
 
@@ -198,7 +206,7 @@ class Scanner final : public RecordVisitor {
     if (!std::exchange(has_samples_, true)) apply_event_descriptions();
     samples_.decode(record);
     times_.add(samples_.head().context.time);
-    pauses_.add_sample(samples_.counter().attr, samples_.head().context.time);
+    pauses_.pace_of(samples_.counter().attr).add(samples_.head().context.time);
     const Attr& attr = samples_.attr();
     if (attr.samples(field::read)) pauses_.add_reading(samples_);
     const bool traces_off_cpu = container_.features.traces_off_cpu;

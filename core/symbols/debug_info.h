@@ -66,6 +66,6 @@ class DebugInfo {
 };
 
 // Only the units that hold an asked address are parsed. Throws Malformed.
-std::unique_ptr<DebugInfo> open_dwarf(Object object, DebugPlaces places);
+std::unique_ptr<DebugInfo> open_dwarf(Object object, DebugPlaces places, unsigned jobs);
 
 }  // namespace corr::symbols

@@ -227,7 +227,7 @@ class DebugMap final : public DebugInfo {
     object.object = member.empty() ? open_objects(path, object.file->bytes(), object.file).front()
                                    : member_of(object.file, member, is_as_linked ? 0 : object.modified);
     if (!object.object || object.object->architecture != binary_->architecture) return false;
-    object.dwarf = open_dwarf(object.object, places_);
+    object.dwarf = open_dwarf(object.object, places_, 1);
     for (const FunctionSymbol& function : object.object->functions())
       object.functions.emplace(function.name, function.range.start);
     return true;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/parallel.h"
 #include "core/symbols/dwarf_numbers.h"
 #include "core/symbols/object_formats.h"
 
@@ -198,20 +199,26 @@ void UnitReader::attach_to(const UnitReader& skeleton) {
                             dwarf::toSectionOffset(bases.find(dwarf::DW_AT_GNU_ranges_base), 0));
 }
 
-std::shared_ptr<DwarfFile> DwarfFile::open(Object object, std::shared_ptr<const DwarfFile> supplement) {
-  const auto storage = std::make_shared<std::vector<DebugSection>>();
-  const auto read = [&](const char* name) {
-    return storage->emplace_back(read_debug_section(*object, name)).bytes;
-  };
-  const DwarfSections sections{.info = read("info"),
-                               .abbreviations = read("abbrev"),
-                               .lines = read("line"),
-                               .ranges = read("ranges"),
-                               .range_lists = read("rnglists"),
-                               .string_offsets = read("str_offsets"),
-                               .addresses = read("addr"),
-                               .strings = read("str"),
-                               .line_strings = read("line_str")};
+std::shared_ptr<DwarfFile> DwarfFile::open(Object object, unsigned jobs,
+                                           std::shared_ptr<const DwarfFile> supplement) {
+  using Part = std::pair<const char*, Bytes DwarfSections::*>;
+  // The largest first.
+  constexpr Part parts[] = {{"info", &DwarfSections::info},
+                            {"str", &DwarfSections::strings},
+                            {"line", &DwarfSections::lines},
+                            {"abbrev", &DwarfSections::abbreviations},
+                            {"ranges", &DwarfSections::ranges},
+                            {"rnglists", &DwarfSections::range_lists},
+                            {"str_offsets", &DwarfSections::string_offsets},
+                            {"addr", &DwarfSections::addresses},
+                            {"line_str", &DwarfSections::line_strings}};
+  const auto storage = std::make_shared<std::vector<DebugSection>>(std::size(parts));
+  DwarfSections sections;
+  const bool is_compressed = std::ranges::any_of(object->sections, &Section::is_compressed);
+  parallel_for(std::size(parts), is_compressed ? jobs : 1, [&](std::size_t index) {
+    (*storage)[index] = read_debug_section(*object, parts[index].first);
+    sections.*parts[index].second = (*storage)[index].bytes;
+  });
   auto file = std::make_shared<DwarfFile>(std::move(object), sections, false, storage);
   file->supplement_ = std::move(supplement);
   return file;

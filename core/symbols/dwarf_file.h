@@ -70,7 +70,8 @@ class UnitReader {
 class DwarfFile {
  public:
   // Inflates only the sections that lines and inline chains need. Throws Malformed.
-  static std::shared_ptr<DwarfFile> open(Object object, std::shared_ptr<const DwarfFile> supplement = {});
+  static std::shared_ptr<DwarfFile> open(Object object, unsigned jobs,
+                                         std::shared_ptr<const DwarfFile> supplement = {});
 
   // `storage` keeps the sections alive.
   DwarfFile(Object source, const DwarfSections& parts, bool holds_split_units,

@@ -17,10 +17,10 @@ constexpr std::size_t most_units_kept = 32;
 
 class DwarfInfo final : public DebugInfo {
  public:
-  DwarfInfo(Object object, DebugPlaces places)
+  DwarfInfo(Object object, DebugPlaces places, unsigned jobs)
       : places_(std::move(places)),
-        file_(DwarfFile::open(std::move(object),
-                              places_.supplement ? DwarfFile::open(places_.supplement) : nullptr)),
+        file_(DwarfFile::open(std::move(object), jobs,
+                              places_.supplement ? DwarfFile::open(places_.supplement, jobs) : nullptr)),
         ranges_(*file_),
         split_(places_) {}
 
@@ -108,8 +108,8 @@ class DwarfInfo final : public DebugInfo {
 
 }  // namespace
 
-std::unique_ptr<DebugInfo> open_dwarf(Object object, DebugPlaces places) {
-  return std::make_unique<DwarfInfo>(std::move(object), std::move(places));
+std::unique_ptr<DebugInfo> open_dwarf(Object object, DebugPlaces places, unsigned jobs) {
+  return std::make_unique<DwarfInfo>(std::move(object), std::move(places), jobs);
 }
 
 }  // namespace corr::symbols

@@ -23,8 +23,9 @@ constexpr std::size_t names_worth_a_thread = 500;
 
 }  // namespace
 
-ImageReader::ImageReader(FoundImage found)
+ImageReader::ImageReader(FoundImage found, unsigned jobs)
     : found_(std::move(found)),
+      jobs_(jobs),
       layout_((found_.code ? found_.code : found_.symbols).get()),
       functions_(found_.names) {
   base_ = found_.origin.value_or(layout_ == nullptr ? LinkAddress{} : layout_->base);
@@ -289,7 +290,7 @@ AddressRange ImageReader::listing_bounds(LinkAddress address) {
 
 std::unique_ptr<DebugInfo> ImageReader::open_debug_info() const {
   if (found_.jit_dump) return open_jit_lines(found_.jit_dump, found_.jit_dump_shift);
-  if (found_.dwarf) return open_dwarf(found_.dwarf, found_.debug_places);
+  if (found_.dwarf) return open_dwarf(found_.dwarf, found_.debug_places, jobs_);
   if (!found_.code) return nullptr;
   std::unique_ptr<DebugInfo> go = open_go_lines(found_.code);
   return go ? std::move(go) : open_debug_map(found_.code, found_.debug_places);

@@ -25,15 +25,12 @@ namespace corr::symbols {
 
 class ImageReader {
  public:
-  explicit ImageReader(FoundImage found);
+  ImageReader(FoundImage found, unsigned jobs);
 
   const FoundImage& found() const { return found_; }
 
-  // Reads the tables that `detail` needs, so that several images can do so at once.
+  // Reads the tables that `detail` needs before they are needed.
   void prepare(SymbolDetail detail);
-  bool is_prepared(SymbolDetail detail) const {
-    return functions_ && (detail == SymbolDetail::functions || has_tried_debug_info_);
-  }
 
   std::vector<Symbol> symbols_at(std::span<const FileOffset> offsets, SymbolDetail detail, unsigned jobs);
 
@@ -72,6 +69,7 @@ class ImageReader {
   const std::vector<CallFrames>& call_frames();
 
   FoundImage found_;
+  unsigned jobs_;
   const ObjectFile* layout_ = nullptr;  // Whose segments place an offset.
   LinkAddress base_{};
   Object mini_debug_info_;

@@ -29,22 +29,26 @@ void ImageReaders::expect(ImageId id, SymbolDetail detail) {
   slot.preparing = background_.add([reader = slot.reader.get(), detail] { reader->prepare(detail); });
 }
 
-void ImageReaders::prepare(std::span<const ImageId> ids, SymbolDetail detail) {
-  std::vector<ImageId> unprepared;
+void ImageReaders::for_each(std::span<const ImageId> ids, SymbolDetail detail, const Work& work) {
+  std::vector<ImageId> ready;
   for (const ImageId id : ids) {
-    // The search for the kernel waits for its names, which can load while the other images do.
-    if (is_linux_kernel_code(id)) {
-      if (ids.size() > 1) expect(id, detail);
-    } else if (const Slot& slot = sought(id); slot.preparing.valid() || (slot.reader->found().is_usable() &&
-                                                                         !slot.reader->is_prepared(detail))) {
-      unprepared.push_back(id);
+    // The search for the kernel waits for its names, which can load during the work on the other images.
+    if (!is_linux_kernel_code(id)) {
+      sought(id);
+      ready.push_back(id);
+    } else if (ids.size() > 1) {
+      expect(id, detail);
     }
   }
-  parallel_for(unprepared.size(), context_.options.jobs, [&](std::size_t job) {
-    Slot& slot = slots_[value_of(unprepared[job])];
+  parallel_for(ready.size(), context_.options.jobs, [&](std::size_t job) {
+    Slot& slot = slots_[value_of(ready[job])];
     slot.finish_preparing();
-    slot.reader->prepare(detail);
+    work(ready[job], *slot.reader);
   });
+  for (const ImageId id : ids) {
+    ImageReader& reader = of(id);
+    if (is_linux_kernel_code(id)) work(id, reader);
+  }
 }
 
 std::vector<const ImageReader*> ImageReaders::used() const {
@@ -68,7 +72,7 @@ bool ImageReaders::is_linux_kernel_code(ImageId id) const {
 ImageReaders::Slot& ImageReaders::sought(ImageId id) {
   if (slots_.size() <= value_of(id)) slots_.resize(recording_.images.size());
   Slot& slot = slots_[value_of(id)];
-  if (!slot.reader) slot.reader = std::make_unique<ImageReader>(search_for(id));
+  if (!slot.reader) slot.reader = std::make_unique<ImageReader>(search_for(id), context_.options.jobs);
   return slot;
 }
 

@@ -24,8 +24,9 @@ class ImageReaders {
   // Starts to read the image's tables on a spare thread.
   void expect(ImageId id, SymbolDetail detail);
 
-  // Reads the tables of several images at once.
-  void prepare(std::span<const ImageId> ids, SymbolDetail detail);
+  // Calls `work` for each image, on several threads at once.
+  using Work = std::function<void(ImageId, ImageReader&)>;
+  void for_each(std::span<const ImageId> ids, SymbolDetail detail, const Work& work);
 
   // Those that `of` has given, in the order of their ids.
   std::vector<const ImageReader*> used() const;

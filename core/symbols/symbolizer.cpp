@@ -252,17 +252,11 @@ class LocalSymbolizer final : public Symbolizer {
     std::vector<ImageId> images;
     images.reserve(by_image.size());
     for (const auto& [image, indexes] : by_image) images.push_back(image);
-    readers_.prepare(images, detail);
-    std::vector<std::pair<ImageReader*, std::vector<std::size_t>*>> work;
-    work.reserve(by_image.size());
-    for (auto& [image, indexes] : by_image) work.emplace_back(&readers_.of(image), &indexes);
-    std::erase_if(
-        work, [](const auto& job) { return !job.first->found().is_usable() || !job.first->is_unchanged(); });
-
     std::vector<Symbol> symbols(locations.size());
-    // One image usually holds most of the work, so all threads share each in turn.
-    for (const auto& [reader, indexes] : work)
-      resolve_in_image(*reader, *indexes, locations, detail, symbols);
+    readers_.for_each(images, detail, [&](ImageId image, ImageReader& reader) {
+      if (reader.found().is_usable() && reader.is_unchanged())
+        resolve_in_image(reader, by_image.at(image), locations, detail, symbols);
+    });
     for (std::size_t index = 0; index < locations.size(); ++index)
       add_recorded_names(locations[index], detail, symbols[index]);
     return symbols;
