@@ -246,7 +246,7 @@ const Dimension dimension_table[] = {
      .describe = describe_function,
      .columns = {with_placeholder(function_column, "(no symbol)"), image_column}},
     {.name = "file",
-     .detail = SymbolDetail::lines,
+     .detail = SymbolDetail::positions,
      .grain = Grain::line,
      .identify = [](const Profile& profile,
                     const Site& site) { return Identity{.file = innermost_at(profile, site).file}; },
@@ -263,7 +263,7 @@ const Dimension dimension_table[] = {
                     return row.file.substr(0, row.file.size() - file_name_of(row.file).size());
                   }}}},
     {.name = "line",
-     .detail = SymbolDetail::lines,
+     .detail = SymbolDetail::positions,
      .grain = Grain::line,
      .identify = identify_line,
      .describe = describe_line,

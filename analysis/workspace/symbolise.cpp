@@ -25,6 +25,12 @@ constexpr std::size_t rows_with_text_in_a_part = 4 * rows_with_text;
 // A static function in a header has a copy in every unit that uses it, and each costs that unit's DWARF.
 constexpr std::size_t most_copies_listed = 16;
 
+// What every location is given, so that rows can be grouped. Positions and then chains would parse each line
+// table twice.
+std::optional<SymbolDetail> detail_of_all(const ShownRows& shown, SymbolDetail wanted) {
+  return shown.is_part || shown.by.detail() == SymbolDetail::positions ? wanted : shown.by.detail();
+}
+
 class ProfileBuilder {
   // The symbolizer refers to recording_, so the profile only borrows its tables.
   template <typename Work>
@@ -57,7 +63,7 @@ class ProfileBuilder {
   }
 
   void resolve_shown(const ShownRows& shown, SymbolDetail detail) {
-    const std::optional<SymbolDetail> grouping = shown.is_part ? detail : shown.by.detail();
+    const std::optional<SymbolDetail> grouping = detail_of_all(shown, detail);
     if (grouping) resolve_all(*grouping);
     const std::optional<Grain> grain = shown.by.grain();
     if (!grain || (grain == Grain::function && grouping >= detail)) return;
@@ -276,8 +282,9 @@ class ProfileBuilder {
 
 std::optional<SymbolPlan> plan_for(const SymbolRequest& request) {
   const std::optional<ShownRows>& shown = request.shown;
-  if (!shown || shown->is_part) return SymbolPlan{request.detail};
-  if (const std::optional<SymbolDetail> grouping = shown->by.detail()) return SymbolPlan{*grouping};
+  if (!shown) return SymbolPlan{request.detail};
+  if (const std::optional<SymbolDetail> grouping = detail_of_all(*shown, request.detail))
+    return SymbolPlan{*grouping};
   return shown->by.grain() ? std::optional(SymbolPlan{request.detail, shown->top == 0}) : std::nullopt;
 }
 

@@ -86,7 +86,9 @@ void ProfileRequest::fit_to(const Query& query, bool is_table_for_people) {
   // A caller may be sought among inlined functions.
   const bool names_suffice = query.by.grain() == Grain::function &&
                              query.by.detail() == SymbolDetail::functions && query.function.empty();
-  if (names_suffice && is_table_for_people) detail = SymbolDetail::functions;
+  const bool positions_suffice = query.by.detail() == SymbolDetail::positions && !asks_for_callers;
+  detail = SymbolDetail::lines;
+  if ((names_suffice || positions_suffice) && is_table_for_people) detail = *query.by.detail();
   if (!asks_for_callers) shown = {query.by, query.top};
 }
 

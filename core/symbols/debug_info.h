@@ -35,6 +35,11 @@ class DebugInfo {
   // depend on it, and is never thrown.
   virtual std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, unsigned jobs) = 0;
 
+  // The same where only the file and line of each first frame are wanted, which can be much less work.
+  virtual std::vector<Frames> positions_at(std::span<const LinkAddress> addresses, unsigned jobs) {
+    return frames_at(addresses, jobs);
+  }
+
   // The stretch of the real function that holds the address.
   virtual std::optional<AddressRange> function_around(LinkAddress /*address*/) { return std::nullopt; }
 

@@ -41,12 +41,16 @@ std::optional<bool> DwarfNames::was_compiled_from(const std::string& file, std::
   return std::any_of(first, last, [&](const auto& entry) { return entry.second == checksum; });
 }
 
-DwarfUnit::DwarfUnit(const DwarfFile& file, std::uint64_t offset, SplitDwarf& split, DwarfNames& names,
-                     unsigned jobs)
-    : names_(names) {
+DwarfUnit::DwarfUnit(const DwarfFile& file, std::uint64_t offset, Depth depth, SplitDwarf& split,
+                     DwarfNames& names, unsigned jobs)
+    : depth_(depth), names_(names) {
   try {
     unit_.emplace(file, offset);
     if (const char* folder = unit_->text_of(unit_->root().find(dwarf::DW_AT_comp_dir))) folder_ = folder;
+    if (depth == Depth::lines) {
+      read_line_table(*unit_, lines_);
+      return;
+    }
     half_ = split.half_of(*unit_);
     parallel_for(2, jobs,
                  [&](std::size_t job) { job == 0 ? read_scopes() : read_line_table(*unit_, lines_); });

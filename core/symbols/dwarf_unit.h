@@ -31,7 +31,13 @@ class DwarfNames {
 // This looks only into the functions that are asked about. Different units may work on different threads.
 class DwarfUnit {
  public:
-  DwarfUnit(const DwarfFile& file, std::uint64_t offset, SplitDwarf& split, DwarfNames& names, unsigned jobs);
+  // Without its scopes a unit names no function, and gives each address one frame at most.
+  enum class Depth { lines, scopes };
+
+  DwarfUnit(const DwarfFile& file, std::uint64_t offset, Depth depth, SplitDwarf& split, DwarfNames& names,
+            unsigned jobs);
+
+  Depth depth() const { return depth_; }
 
   Frames frames_at(LinkAddress address);
   std::optional<AddressRange> function_around(LinkAddress address) const;
@@ -68,6 +74,7 @@ class DwarfUnit {
   static const Stretch* stretch_at(const std::vector<Stretch>& stretches, LinkAddress address);
   static void sort(std::vector<Stretch>& stretches);
 
+  Depth depth_;
   DwarfNames& names_;
   std::optional<UnitReader> unit_;
   SplitHalf half_;

@@ -33,7 +33,7 @@ ImageReader::ImageReader(FoundImage found, unsigned jobs)
 
 void ImageReader::prepare(SymbolDetail detail) {
   if (!functions_) functions_ = std::make_shared<SymbolTable>(read_functions());
-  if (detail == SymbolDetail::lines) debug_info();
+  if (detail != SymbolDetail::functions) debug_info();
 }
 
 std::vector<Symbol> ImageReader::symbols_at(std::span<const FileOffset> offsets, SymbolDetail detail,
@@ -246,24 +246,31 @@ void ImageReader::demangle_names(std::span<const FunctionSymbol* const> function
 std::vector<Frames> ImageReader::frames_at(std::span<const LinkAddress> addresses, SymbolDetail detail,
                                            unsigned jobs) {
   std::vector<const FunctionSymbol*> named(addresses.size());
-  std::vector<LinkAddress> asked;
-  std::vector<std::size_t> askers;
+  std::vector<std::size_t> want_frames;
+  std::vector<std::size_t> want_positions;
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     const FunctionSymbol* function = function_at(addresses[index]);
     if (function != nullptr && !function->name.empty()) named[index] = function;
     const bool is_settled =
         named[index] != nullptr && (detail == SymbolDetail::functions || function->binding == Binding::stub);
     if (is_settled || debug_info() == nullptr) continue;
-    asked.push_back(addresses[index]);
-    askers.push_back(index);
+    (named[index] != nullptr && detail == SymbolDetail::positions ? want_positions : want_frames)
+        .push_back(index);
   }
   std::vector<Frames> frames(addresses.size());
-  std::vector<Frames> answers = asked.empty() ? std::vector<Frames>() : debug_info()->frames_at(asked, jobs);
-  for (std::size_t index = 0; index < answers.size(); ++index) {
-    Frames& answer = answers[index];
-    if (detail == SymbolDetail::functions && !answer.empty()) answer = {{answer.back().function}};
-    frames[askers[index]] = std::move(answer);
-  }
+  const auto ask = [&](const std::vector<std::size_t>& askers, auto question) {
+    if (askers.empty()) return;
+    std::vector<LinkAddress> asked(askers.size());
+    std::ranges::transform(askers, asked.begin(), [&](std::size_t index) { return addresses[index]; });
+    std::vector<Frames> answers = std::invoke(question, debug_info(), asked, jobs);
+    for (std::size_t index = 0; index < answers.size(); ++index) {
+      Frames& answer = answers[index];
+      if (detail == SymbolDetail::functions && !answer.empty()) answer = {{answer.back().function}};
+      frames[askers[index]] = std::move(answer);
+    }
+  };
+  ask(want_frames, &DebugInfo::frames_at);
+  ask(want_positions, &DebugInfo::positions_at);
   demangle_names(named, jobs);
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     if (named[index] == nullptr) continue;

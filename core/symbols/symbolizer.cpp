@@ -214,7 +214,7 @@ class LocalSymbolizer final : public Symbolizer {
     std::vector<Symbol> symbols = look_up(locations, by_image, detail);
     for (Symbol& symbol : symbols) swift_.add(symbol.frames);
     demangle_swift();
-    if (detail == SymbolDetail::lines) findings_.want_lines();
+    if (detail != SymbolDetail::functions) findings_.want_lines();
     for (const auto& [image, indexes] : by_image) report_gaps(image, indexes, symbols, detail);
     findings_.flush();
     report_unused_paths();
@@ -238,7 +238,7 @@ class LocalSymbolizer final : public Symbolizer {
     const bool is_measured = lack == Lack::names || lack == Lack::lines;
     IndexesByImage by_image = is_measured ? group_by_image(locations) : IndexesByImage();
     const std::vector<Symbol> symbols =
-        look_up(locations, by_image, lack == Lack::lines ? SymbolDetail::lines : SymbolDetail::functions);
+        look_up(locations, by_image, lack == Lack::lines ? SymbolDetail::positions : SymbolDetail::functions);
     std::uint64_t samples = 0;
     for (std::size_t index = 0; index < locations.size(); ++index) {
       if (!is_measured || !(lack == Lack::names ? has_function : has_line)(symbols[index]))
@@ -326,7 +326,7 @@ class LocalSymbolizer final : public Symbolizer {
     if (!found.symbols->has_symbol_table && any_lacks(has_function)) {
       findings_.add_stripped(id, found);
       images_with_gaps_.insert(id);
-    } else if (detail == SymbolDetail::lines && reader.opened_debug_info() == nullptr &&
+    } else if (detail != SymbolDetail::functions && reader.opened_debug_info() == nullptr &&
                any_lacks(has_line)) {
       findings_.add_no_lines(id, found);
       images_with_gaps_.insert(id);

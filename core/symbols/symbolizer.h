@@ -30,7 +30,8 @@ struct SymbolOptions {
 
 enum class SymbolDetail {
   functions,  // The real function only, without opening DWARF where a symbol table will do.
-  lines,      // Also files, lines and inline chains.
+  positions,  // Also the innermost file and line, which a line table alone gives.
+  lines,      // Also the chain of inlined calls, each with its line.
 };
 
 // What will be asked once the samples are counted.
