@@ -94,6 +94,7 @@ class AttrTable {
 
   // If not, every sample is given to the first attr.
   bool samples_have_ids() const { return id_end_in_sample_ != 0; }
+  std::size_t id_offset_in_sample() const { return id_end_in_sample_ - 8; }  // Only if they have.
 
   Attr& operator[](std::size_t index) { return attrs_[index]; }
   const Attr& operator[](std::size_t index) const { return attrs_[index]; }

@@ -3,7 +3,6 @@
 
 #include "core/model/binaries.h"
 #include "core/model/recording.h"
-#include "core/model/source.h"
 
 namespace corr::linuxperf {
 
@@ -12,16 +11,12 @@ class HotImages {
   // `binaries` may be null.
   HotImages(const Recording& recording, Binaries* binaries) : recording_(recording), binaries_(binaries) {}
 
-  // For at most a batch.
-  void observe(std::span<const Sample> samples) {
-    const std::uint64_t skipped = stride - 1 - samples_ % stride;
-    samples_ += samples.size();
-    if (skipped < samples.size() && samples[skipped].location != LocationId::none && binaries_ != nullptr)
-      tally(samples[skipped].location);
+  void observe(LocationId location) {
+    if (++samples_ % stride == 0 && binaries_ != nullptr) tally(location);
   }
 
  private:
-  static constexpr std::uint64_t stride = 2 * samples_per_batch;
+  static constexpr std::uint64_t stride = 128;
 
   struct Seen {
     std::uint64_t samples = 0;

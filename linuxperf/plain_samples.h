@@ -1,44 +1,52 @@
 // A short way through the samples that say only where, when and how much, which are nearly all the records of
-// most recordings. They come in batches, so that the loops over them are tight. SampleDecoder gives the same
-// values for them, and reads every other sample.
+// most recordings. They come in runs of one thread, so that the loops over them are tight. SampleDecoder
+// gives the same values for them, and reads every other sample.
 #pragma once
 
 #include <array>
 
 #include "core/model/source.h"
 #include "linuxperf/container.h"
-#include "linuxperf/sample_record.h"
 
 namespace corr::linuxperf {
 
 struct PlainSample {
-  RecordContext context;
   std::uint64_t ip = 0;
+  Nanoseconds time = 0;
   std::uint64_t weight = 0;
+  std::uint32_t cpu = unset;
+};
+
+// Samples that follow each other in the file, and what they have in common.
+struct SampleRun {
   std::uint32_t attr = 0;
+  std::uint32_t pid = unset;
+  std::uint32_t tid = unset;
   std::uint16_t misc = 0;
+  std::span<const PlainSample> samples;
 };
 
 class PlainSamples {
  public:
   explicit PlainSamples(const Container& container) : container_(container) {}
 
-  // Takes up to a batch from the front of the stream. Empty if another kind of record comes next, or if the
+  // Takes at most a batch from the front of the stream. Empty if another kind of record comes next, or if the
   // stream must first read more. Valid until the next call.
-  std::span<const PlainSample> take(RecordStream& stream);
+  SampleRun take(RecordStream& stream);
 
  private:
-  // Where a plain attr's samples keep their fields. The PC, the thread and the time always stand together.
+  // Which words of its body a sample keeps its fields in. The thread and the time follow the PC.
   struct Layout {
     bool is_plain = false;
     std::size_t ip = 0;
+    std::size_t id = 0;      // Where samples have none, the thread stands in.
     std::size_t cpu = 0;     // 0 if there is none.
     std::size_t period = 0;  // Likewise.
-    std::size_t size = 0;
+    std::size_t least_size = 0;
     std::uint64_t implied_period = 0;
   };
 
-  static Layout layout_of(const Attr& attr);
+  static Layout layout_of(const Attr& attr, const AttrTable& attrs);
 
   const Container& container_;
   std::vector<Layout> layouts_;  // By attr.

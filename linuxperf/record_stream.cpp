@@ -49,7 +49,7 @@ FileRange RecordStream::range_of(Bytes part) const {
 bool RecordStream::next_of_any_kind(Record& record) {
   try {
     while (problems_.empty()) {
-      if (peek(decompressed_, record, order_)) {
+      if (peek(decompressed_, record)) {
         if (!is_plausible(record.type)) throw Malformed("compressed data holds something other than records");
         decompressed_ = decompressed_.subspan(header_size + record.body.size());
         return true;
@@ -68,9 +68,9 @@ bool RecordStream::next_of_any_kind(Record& record) {
 }
 
 bool RecordStream::next_in_file(Record& record) {
-  if (!peek(buffered_, record, order_)) refill();
+  if (!peek(buffered_, record)) refill();
   if (buffered_.empty()) return false;
-  const bool is_whole = peek(buffered_, record, order_);
+  const bool is_whole = peek(buffered_, record);
   const bool has_header = buffered_.size() >= header_size;
   if (is_whole && is_plausible(record.type)) {
     buffered_ = buffered_.subspan(header_size + record.body.size());

@@ -37,24 +37,17 @@ class RecordStream {
   // False at the end, or at damage that hides where the next record starts.
   [[gnu::always_inline]] bool next(Record& record) {
     // Nearly every record is a plain sample that is already in the buffer.
-    if (decompressed_.empty() && peek(buffered_, record, order_) && record.type == RecordType::sample) {
+    if (decompressed_.empty() && peek(buffered_, record) && record.type == RecordType::sample) {
       buffered_ = buffered_.subspan(header_size + record.body.size());
       return true;
     }
     return next_of_any_kind(record);
   }
 
-  // Passes on up to `most` samples that come next and are already in memory, until `take` refuses one. Only
-  // for a stream in this machine's byte order.
-  template <typename Take>
-  [[gnu::always_inline]] void take_buffered_samples(std::size_t most, Take take) {
-    Bytes& source = decompressed_.empty() ? buffered_ : decompressed_;
-    Bytes rest = source;
-    for (Record record; most > 0 && peek(rest, record, std::endian::native); --most) {
-      if (record.type != RecordType::sample || !take(record)) break;
-      rest = rest.subspan(header_size + record.body.size());
-    }
-    source = rest;
+  // The records that come next, as far as they have been read. A caller may take whole samples from there.
+  Bytes in_memory() const { return decompressed_.empty() ? buffered_ : decompressed_; }
+  void skip(std::size_t size) {
+    (decompressed_.empty() ? buffered_ : decompressed_) = in_memory().subspan(size);
   }
 
   // The bytes that follow the latest AUXTRACE or TRACING_DATA record, which its size leaves out.
@@ -73,9 +66,9 @@ class RecordStream {
   static constexpr std::size_t header_size = 8;
 
   // False unless `bytes` starts with a whole record.
-  [[gnu::always_inline]] static bool peek(Bytes bytes, Record& record, std::endian order) {
+  [[gnu::always_inline]] bool peek(Bytes bytes, Record& record) const {
     if (bytes.size() < header_size) return false;
-    ByteCursor header(bytes.first(header_size), order);
+    ByteCursor header(bytes.first(header_size), order_);
     record.type = static_cast<RecordType>(header.u32());
     record.misc = header.u16();
     const std::size_t size = header.u16();

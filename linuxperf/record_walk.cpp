@@ -31,10 +31,10 @@ Diagnostics walk_records(const Container& container, std::string_view task, cons
     for (Record record; stream.next(record);) {
       visitor.visit(record, ++number, stream);
       while (visitor.takes_plain_samples()) {
-        const std::span<const PlainSample> samples = plain.take(stream);
-        if (samples.empty()) break;
-        visitor.visit_plain(samples, number + 1);
-        number += samples.size();
+        const SampleRun run = plain.take(stream);
+        if (run.samples.empty()) break;
+        visitor.visit_plain(run, number + 1);
+        number += run.samples.size();
       }
       if (number - reported < records_per_report) continue;
       reported = number;

@@ -15,7 +15,7 @@ class RecordVisitor {
 
   // Asked after each visit. If so, the plain samples that follow go to visit_plain instead.
   virtual bool takes_plain_samples() const { return false; }
-  virtual void visit_plain(std::span<const PlainSample> /*samples*/, std::uint64_t /*first_number*/) {}
+  virtual void visit_plain(const SampleRun& /*run*/, std::uint64_t /*first_number*/) {}
 };
 
 // Returns what cut any stream short.

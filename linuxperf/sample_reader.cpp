@@ -48,24 +48,18 @@ class SampleReader final : public RecordVisitor {
 
   bool takes_plain_samples() const override { return !request_.stacks && !wants_more_; }
 
-  [[gnu::flatten]] void visit_plain(std::span<const PlainSample> samples, std::uint64_t number) override {
-    if (batch_size_ > 0) flush();
-    Sample* next = batch_.data();
-    for (const PlainSample& sample : samples) {
-      const RecordContext& context = sample.context;
-      const Moment moment = moment_of(context, number++);
-      if (wanted_[sample.attr] == 0) continue;
-      const Locator::Task task = locator_.task_of(context.pid, context.tid, moment);
-      const LocationId location =
-          locator_.locate(task.process, cpu_mode_of(sample.misc), RuntimeAddress{sample.ip}, moment);
-      *next++ = {.time = context.time,
-                 .weight = sample.weight,
-                 .location = location,
-                 .thread = task.thread,
-                 .event = static_cast<EventId>(sample.attr),
-                 .core = core_id_of(context.cpu)};
+  [[gnu::flatten]] void visit_plain(const SampleRun& run, std::uint64_t number) override {
+    if (wanted_[run.attr] == 0) return;
+    for (const PlainSample& sample : run.samples) {
+      const Moment moment = contents_.moment_of(sample.time, number++);
+      const Locator::Task task = locator_.task_of(run.pid, run.tid, moment);
+      add_to_batch({RuntimeAddress{sample.ip}, moment, task.process, cpu_mode_of(run.misc), true},
+                   {.time = sample.time,
+                    .weight = sample.weight,
+                    .thread = task.thread,
+                    .event = static_cast<EventId>(run.attr),
+                    .core = core_id_of(sample.cpu)});
     }
-    hand_over({batch_.data(), next});
   }
 
   // Locating a batch at a time lets its cache misses overlap.
@@ -73,9 +67,17 @@ class SampleReader final : public RecordVisitor {
     const std::span<Sample> samples = std::span(batch_).first(std::exchange(batch_size_, 0));
     for (std::size_t index = 0; index < samples.size(); ++index) {
       const Pc& pc = pcs_[index];
-      if (pc.is_known) samples[index].location = locator_.locate(pc.process, pc.mode, pc.address, pc.moment);
+      if (!pc.is_known) continue;
+      samples[index].location = locator_.locate(pc.process, pc.mode, pc.address, pc.moment);
+      hot_images_.observe(samples[index].location);
     }
-    hand_over(samples);
+    if (request_.details) {
+      for (std::size_t index = 0; index < samples.size(); ++index)
+        sink_.detailed_sample(samples[index], details_[index]);
+    } else {
+      sink_.sample_batch(samples);
+    }
+    locator_.grow_with_locations();
   }
 
   void finish() {
@@ -108,15 +110,11 @@ class SampleReader final : public RecordVisitor {
     return contents_.moment_of(context.time, number);
   }
 
-  void hand_over(std::span<const Sample> samples) {
-    hot_images_.observe(samples);
-    if (request_.details) {
-      for (std::size_t index = 0; index < samples.size(); ++index)
-        sink_.detailed_sample(samples[index], details_[index]);
-    } else {
-      sink_.sample_batch(samples);
-    }
-    locator_.grow_with_locations();
+  [[gnu::always_inline]] void add_to_batch(const Pc& pc, const Sample& sample) {
+    locator_.prefetch(pc.process, pc.mode, pc.address);
+    pcs_[batch_size_] = pc;
+    batch_[batch_size_] = sample;
+    if (++batch_size_ == batch_.size()) flush();
   }
 
   void deliver_sample(const Record& record, std::uint64_t number) {
@@ -130,17 +128,14 @@ class SampleReader final : public RecordVisitor {
       if (wanted_[hit.attr] == 0) continue;
       const Locator::Task task = task_at(moment);
       if (request_.details) details_[batch_size_] = detail_;
-      Pc& pc = pcs_[batch_size_];
-      pc = {RuntimeAddress{head.ip}, moment, task.process, record.cpu_mode(), decoder_.has_pc()};
-      locator_.prefetch(pc.process, pc.mode, pc.address);
+      const Pc pc{RuntimeAddress{head.ip}, moment, task.process, record.cpu_mode(), decoder_.has_pc()};
       if (request_.stacks && pc.is_known && !stack) stack = callers_of(pc);
-      batch_[batch_size_] = {.time = head.context.time,
-                             .weight = hit.weight,
-                             .stack = stack.value_or(StackId::none),
-                             .thread = task.thread,
-                             .event = static_cast<EventId>(hit.attr),
-                             .core = core_id_of(head.context.cpu)};
-      if (++batch_size_ == batch_.size()) flush();
+      add_to_batch(pc, {.time = head.context.time,
+                        .weight = hit.weight,
+                        .stack = stack.value_or(StackId::none),
+                        .thread = task.thread,
+                        .event = static_cast<EventId>(hit.attr),
+                        .core = core_id_of(head.context.cpu)});
     }
   }
 
@@ -247,18 +242,20 @@ bool read_sums(const Contents& contents, Locator& locator, const ReadRequest& re
     if (value_of(event) >= wanted.size()) return false;
     wanted[value_of(event)] = 1;
   }
-  std::vector<std::pair<Sample, const Tally*>> placed;
+  std::vector<std::pair<Locator::Place, const SampleSum*>> placed;
   for (const SampleSum& sum : *contents.sums) {
     if (wanted[sum.attr] == 0) continue;
     const std::optional<Locator::Place> place =
         locator.place_throughout(sum.pid, sum.tid, sum.mode, RuntimeAddress{sum.ip},
                                  contents.moment_of(sum.earliest, 0), contents.moment_of(sum.latest, 0));
     if (!place) return false;
-    const auto event = static_cast<EventId>(sum.attr);
-    placed.emplace_back(Sample{.location = place->location, .thread = place->thread, .event = event},
-                        &sum.tally);
+    placed.emplace_back(*place, &sum);
   }
-  for (const auto& [where, tally] : placed) sink.summed_samples(where, *tally);
+  for (const auto& [place, sum] : placed) {
+    sink.summed_samples(
+        {.location = place.location, .thread = place.thread, .event = static_cast<EventId>(sum->attr)},
+        sum->tally);
+  }
   return true;
 }
 

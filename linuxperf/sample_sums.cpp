@@ -15,17 +15,14 @@ constexpr std::size_t samples_per_load = 8192;
 
 class SampleSummer::Table {
  public:
+  Table() { sums.reserve(most_sums + samples_per_load); }
+
   void add(const Load& load) {
     for (const RecordContext& cut : load.cuts) {
       stints_.try_emplace({cut.pid, cut.tid, cut.time}, stints_.size());
       recent_stint_of(cut.tid) = {};
     }
-    for (const PlainSample& sample : load.samples) {
-      SampleSum& sum = sum_of(sample);
-      sum.earliest = std::min(sum.earliest, sample.context.time);
-      sum.latest = std::max(sum.latest, sample.context.time);
-      sum.tally.add_sample(sample.weight);
-    }
+    for (const SampleRun& run : load.runs) add(run);
   }
 
   std::vector<SampleSum> sums;
@@ -38,35 +35,46 @@ class SampleSummer::Table {
     Nanoseconds from = no_time;
     Nanoseconds until = 0;
     std::uint64_t number = 0;
+
+    bool holds_at(Nanoseconds time) const { return time >= from && time < until; }
   };
 
   // The address; then the stint's number, the attr and the CPU's mode.
   using Key = std::pair<std::uint64_t, std::uint64_t>;
 
+  // Cheaper than `mix`, and it spreads neighbouring addresses more evenly.
   struct KeyHash {
-    std::size_t operator()(const Key& key) const { return mix(key.first + key.second * 0x9e3779b97f4a7c15); }
+    std::size_t operator()(const Key& key) const {
+      return (key.first + key.second * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15 >> 32;
+    }
   };
+
+  void add(const SampleRun& run) {
+    const CpuMode mode = cpu_mode_of(run.misc);
+    for (auto sample = run.samples.begin(); sample != run.samples.end();) {
+      const Stint stint = stint_at(run.pid, run.tid, sample->time);
+      const std::uint64_t whose = stint.number << 32 | run.attr << 3 | value_of(mode);
+      do {
+        auto index = indexes_.find({sample->ip, whose});
+        if (index == indexes_.end()) {
+          index = indexes_.emplace(Key(sample->ip, whose), sums.size()).first;
+          sums.push_back({sample->ip, run.pid, run.tid, run.attr, mode});
+        }
+        sums[index->second].add(*sample);
+      } while (++sample != run.samples.end() && stint.holds_at(sample->time));
+    }
+  }
 
   Stint& recent_stint_of(std::uint32_t tid) { return recent_stints_[tid % recent_stints_.size()]; }
 
-  [[gnu::always_inline]] SampleSum& sum_of(const PlainSample& sample) {
-    const auto& [pid, tid, time, cpu] = sample.context;
-    Stint& stint = recent_stint_of(tid);
-    if (stint.tid != tid || stint.pid != pid || time < stint.from || time >= stint.until)
-      stint = look_up_stint(pid, tid, time);
-    const CpuMode mode = cpu_mode_of(sample.misc);
-    const Key key(sample.ip, stint.number << 32 | sample.attr << 3 | value_of(mode));
-    if (const auto known = indexes_.find(key); known != indexes_.end()) return sums[known->second];
-    indexes_.emplace(key, sums.size());
-    return sums.emplace_back(SampleSum{sample.ip, pid, tid, sample.attr, mode});
-  }
-
-  Stint look_up_stint(std::uint32_t pid, std::uint32_t tid, Nanoseconds time) {
+  Stint stint_at(std::uint32_t pid, std::uint32_t tid, Nanoseconds time) {
+    Stint& recent = recent_stint_of(tid);
+    if (recent.pid == pid && recent.tid == tid && recent.holds_at(time)) return recent;
     stints_.try_emplace({pid, tid, 0}, stints_.size());
     const auto next = stints_.upper_bound({pid, tid, time});
     const bool is_last = next == stints_.upper_bound({pid, tid, no_time});
     const auto& [start, number] = *std::prev(next);
-    return {pid, tid, std::get<2>(start), is_last ? no_time : std::get<2>(next->first), number};
+    return recent = {pid, tid, std::get<2>(start), is_last ? no_time : std::get<2>(next->first), number};
   }
 
   // By pid, tid and start.
@@ -79,11 +87,13 @@ SampleSummer::SampleSummer(unsigned jobs) : table_(std::make_unique<Table>()), b
 
 SampleSummer::~SampleSummer() = default;
 
-void SampleSummer::add(std::span<const PlainSample> samples) {
+void SampleSummer::add(const SampleRun& run) {
+  if (table_ && filling_.samples.size() + run.samples.size() > samples_per_load) hand_over();
   if (!table_) return;
-  filling_.samples.reserve(samples_per_load);
-  filling_.samples.insert(filling_.samples.end(), samples.begin(), samples.end());
-  if (filling_.samples.size() + samples_per_batch > samples_per_load) hand_over();
+  std::vector<PlainSample>& samples = filling_.samples;
+  samples.reserve(std::max(samples_per_load, run.samples.size()));
+  const auto first = samples.insert(samples.end(), run.samples.begin(), run.samples.end());
+  filling_.runs.emplace_back(run).samples = {first, samples.end()};
 }
 
 void SampleSummer::cut(std::uint32_t pid, std::uint32_t tid, Nanoseconds time) {
@@ -95,6 +105,7 @@ void SampleSummer::hand_over() {
   if (table_->sums.size() > most_sums) return table_.reset();
   std::swap(filling_, handed_over_);
   filling_.cuts.clear();
+  filling_.runs.clear();
   filling_.samples.clear();
   adding_ = background_.add([this] { table_->add(handed_over_); });
 }

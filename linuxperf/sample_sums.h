@@ -9,6 +9,7 @@
 #include "core/base/background.h"
 #include "core/model/counts.h"
 #include "linuxperf/plain_samples.h"
+#include "linuxperf/sample_record.h"
 
 namespace corr::linuxperf {
 
@@ -22,6 +23,14 @@ struct SampleSum {
   Nanoseconds earliest = no_time;
   Nanoseconds latest = 0;
   Tally tally;
+
+  void add(const PlainSample& sample) {
+    earliest = std::min(earliest, sample.time);
+    latest = std::max(latest, sample.time);
+    ++tally.samples;
+    tally.weight += sample.weight;
+    tally.variance += static_cast<double>(sample.weight) * static_cast<double>(sample.weight);
+  }
 };
 
 // Adds on a spare thread, while the scan goes on.
@@ -30,7 +39,7 @@ class SampleSummer {
   explicit SampleSummer(unsigned jobs);
   ~SampleSummer();
 
-  void add(std::span<const PlainSample> samples);
+  void add(const SampleRun& run);
 
   // Sums apart a thread's samples from before and after a fork, an exec or a new name. That record can come
   // too late in the file, so whoever reads a sum must check that its address meant one thing all along.
@@ -44,7 +53,8 @@ class SampleSummer {
 
   struct Load {
     std::vector<RecordContext> cuts;
-    std::vector<PlainSample> samples;
+    std::vector<SampleRun> runs;
+    std::vector<PlainSample> samples;  // Those of the runs. Reserved, so that they never move.
   };
 
   void hand_over();

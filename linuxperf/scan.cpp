@@ -102,23 +102,20 @@ class Scanner final : public RecordVisitor {
     return has_samples_ && !container_.features.traces_off_cpu && contents_.aux.kind == 0;
   }
 
-  void visit_plain(std::span<const PlainSample> samples, std::uint64_t /*first_number*/) override {
-    // A run of one attr's samples is added to copies, which the compiler can keep in registers.
-    for (auto sample = samples.begin(); sample != samples.end();) {
-      const std::uint32_t attr = sample->attr;
-      TimeSpan times = times_;
-      AttrTotals totals = totals_[attr];
-      CounterPauses::Pace pace = pauses_.pace_of(attr);
-      for (; sample != samples.end() && sample->attr == attr; ++sample) {
-        times.add(sample->context.time);
-        totals.add(sample->weight, sample->misc);
-        pace.add(sample->context.time);
-      }
-      times_ = times;
-      totals_[attr] = totals;
-      pauses_.pace_of(attr) = pace;
+  void visit_plain(const SampleRun& run, std::uint64_t /*first_number*/) override {
+    // Copies, which the compiler can keep in registers.
+    TimeSpan times = times_;
+    AttrTotals totals = totals_[run.attr];
+    CounterPauses::Pace pace = pauses_.pace_of(run.attr);
+    for (const PlainSample& sample : run.samples) {
+      times.add(sample.time);
+      totals.add(sample.weight, run.misc);
+      pace.add(sample.time);
     }
-    if (summer_) summer_->add(samples);
+    times_ = times;
+    totals_[run.attr] = totals;
+    pauses_.pace_of(run.attr) = pace;
+    if (summer_) summer_->add(run);
   }
 
   void finish(const Progress& progress) {
@@ -216,8 +213,9 @@ class Scanner final : public RecordVisitor {
     if (attr.may_say_more()) contents_.precise.count(samples_, container_);
     if (!samples_.has_pc() || samples_.counter().is_in_guest) summer_.reset();
     for (const Hit& hit : samples_.hits()) {
-      const PlainSample plain{samples_.head().context, samples_.head().ip, hit.weight, hit.attr, record.misc};
-      if (summer_) summer_->add({&plain, 1});
+      const auto& [pid, tid, time, cpu] = samples_.head().context;
+      const PlainSample sample{samples_.head().ip, time, hit.weight};
+      if (summer_) summer_->add({hit.attr, pid, tid, record.misc, {&sample, 1}});
       AttrTotals& totals = totals_[hit.attr];
       totals.add(hit.weight, record.misc);
       totals.without_pc += samples_.has_pc() ? 0 : 1;

@@ -21,12 +21,6 @@ struct Tally {
   // time samples for a join. 0 for traced events.
   double variance = 0;
 
-  void add_sample(std::uint64_t sample_weight) {
-    ++samples;
-    weight += sample_weight;
-    variance += static_cast<double>(sample_weight) * static_cast<double>(sample_weight);
-  }
-
   Tally& operator+=(const Tally& other) {
     samples += other.samples;
     weight += other.weight;
