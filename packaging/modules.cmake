@@ -14,8 +14,6 @@ function(corr_configure target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>)
   # Clang blames callers of std::stable_sort for a deprecated function that libstdc++ 12 uses inside it.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
-  # Otherwise position-independent code keeps GCC from inlining a function into its neighbours.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   if(CORR_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
