@@ -90,9 +90,10 @@ void record_once(const std::string& data, const std::vector<std::string>& argume
 
 void compare_with_perf(const std::string& folder) {
   use_build_id_cache(folder + "/cache");
-  compare_on("One program with call graphs", folder + "/program.data",
-             {"-g", "-e", "cpu-clock/period=20000/u", "--", CORR_WORKLOAD, "50"}, 9,
-             {{"pmi", "--by", "function", "--jobs", "1"}});
+  compare_on(
+      "A program in two processes, with call graphs", folder + "/program.data",
+      {"-g", "-e", "cpu-clock/period=20000/u", "--", "sh", "-c", R"("$0" 10 & "$0" 10; wait)", CORR_WORKLOAD},
+      15, {{"pmi", "--by", "function", "--jobs", "1"}});
   fmt::print("\nThe same, as a call tree\n\n");
   print_against_peer(3, {"perf", "report", "--stdio", "--children", "-i", folder + "/program.data"},
                      {{"pmi", "--tree"}}, CORR_PROGRAM, folder + "/program.data");

@@ -9,6 +9,12 @@
 namespace corr::test {
 namespace {
 
+std::string position_of(const Symbol& symbol) {
+  if (symbol.frames.empty()) return {};
+  return fmt::format("{} {}:{}", symbol.frames.back().function, symbol.frames.front().file,
+                     symbol.frames.front().line);
+}
+
 // `mapped` is the file that ran, if that is not `binary` but a fat file that holds it.
 void check_agreement(const std::string& binary, Platform platform, const std::string& mapped = {}) {
   Scene scene(platform);
@@ -18,9 +24,13 @@ void check_agreement(const std::string& binary, Platform platform, const std::st
     for (const std::uint64_t address : scene.sample_function(binary, name).addresses)
       command.push_back(hex(address));
   }
+  // First, so that the chains must come from units that were opened for their lines alone.
+  const std::vector<Symbol> positions = scene.resolve(SymbolDetail::positions);
+  const std::vector<Symbol> symbols = scene.resolve();
+  CHECK(std::ranges::equal(positions, symbols, {}, position_of, position_of));
   std::string ours;
   std::size_t deepest = 0;
-  for (const Symbol& symbol : scene.resolve()) {
+  for (const Symbol& symbol : symbols) {
     deepest = std::max(deepest, symbol.frames.size());
     if (symbol.frames.empty()) ours += "??\n??:0\n";  // Padding.
     for (const SourcePosition& frame : symbol.frames) {
