@@ -16,6 +16,9 @@ const input = largeRecording({
 });
 const [report, peer] = [scratchPath("big.html"), scratchPath("big.folded")];
 
+/** @param {number[]} times */
+const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0;
+
 /**
  * The median time of an action, in seconds.
  * @param {() => unknown} action
@@ -27,7 +30,7 @@ async function seconds(action, runs = repeats) {
     await action();
     times.push((performance.now() - start) / 1000);
   }
-  return times.sort((a, b) => a - b)[runs >> 1] ?? 0;
+  return median(times);
 }
 
 /** @param {string} path */
@@ -37,19 +40,21 @@ const writing = await seconds(() => corr(["pmi", input, "-o", report]), 3);
 console.log(`writing the page: ${writing.toFixed(2)} s, ${megabytes(report)} from ${megabytes(input)}`);
 
 const browser = await launchChromium();
-let busy = 0;
+/** @type {number[]} */
+const shown = [];
 const opening = await seconds(async () => {
   const page = await browser.newPage({ offline: true });
-  const tools = await page.context().newCDPSession(page);
-  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.goto(pathToFileURL(report).href);
   await page.locator("#spots tbody tr").first().waitFor();
-  await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
-  const { metrics } = await tools.send("Performance.getMetrics");
-  busy += (metrics.find(({ name }) => name === "ProcessTime")?.value ?? NaN) / repeats;
+  // The page's own clock starts when the browser is given its address.
+  const sinceNavigation = await page.evaluate(
+    () => new Promise((painted) => requestAnimationFrame(() => setTimeout(() => painted(performance.now())))),
+  );
+  shown.push(sinceNavigation / 1000);
   await page.close();
 });
-console.log(`opening it in a new tab: ${opening.toFixed(2)} s, with ${busy.toFixed(2)} s of CPU in the tab`);
+console.log(`from its address to the painted table: ${median(shown).toFixed(2)} s`);
+console.log(`with starting and closing a tab in a fresh profile: ${opening.toFixed(2)} s`);
 
 const tab = await browser.newPage({ offline: true });
 await tab.goto(pathToFileURL(report).href);

@@ -1,4 +1,5 @@
-// perf.data in every layout: opened, then counted with stacks and with a forced join.
+// perf.data in every layout: opened, then counted with stacks, with a forced join and from the scan's sums.
+#include <set>
 #include <stdexcept>
 
 #include "core/base/error.h"
@@ -52,6 +53,22 @@ std::string sampled_operations() {
   return test::PerfBuilder({ibs}).sample({.ip = 0x4000, .raw = std::string(68, '\xf1')}).build();
 }
 
+// The same counts must come of the scan's sums, where it keeps any, as of the samples.
+void check_sums(const InputFile& file, const std::vector<EventChoice>& choices) {
+  const auto counts_with = [&](bool sums) {
+    const std::unique_ptr<Source> source = open_perf_data(file, {.jobs = 1, .stacks = !sums});
+    std::multiset<std::tuple<std::string, RuntimeAddress, FileOffset, std::uint64_t, std::uint64_t>> counts;
+    for (const EventCounts& event : count_events(*source, choices, {.filter = {.all_processes = true}, .jobs = 1})) {
+      for (const auto& [key, tally] : event.counts) {
+        const Location& location = source->recording().locations[key.location];
+        counts.emplace(event.requested, location.address, location.offset, tally.samples, tally.weight);
+      }
+    }
+    return counts;
+  };
+  if (counts_with(true) != counts_with(false)) throw std::logic_error("the sums differ from the samples");
+}
+
 }  // namespace
 
 void run(Bytes input) {
@@ -65,6 +82,8 @@ void run(Bytes input) {
       if (event.samples == 0 || event.kind == EventKind::traced || choices.size() == 8) continue;
       choices.push_back({.requested = event.name, .events = {recording.events.id_of(event)}});
     }
+    if (std::ranges::all_of(recording.events, [](const Event& event) { return event.samples_without_pc == 0; }))
+      check_sums(file, choices);
     const auto one_function = [](std::span<const LocationId> all) {
       return std::vector<std::uint32_t>(all.size());
     };
