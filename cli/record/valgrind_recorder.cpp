@@ -12,6 +12,7 @@
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/model/event_names.h"
+#include "core/symbols/files.h"
 
 namespace corr::record {
 namespace {
@@ -40,6 +41,15 @@ std::string log_at(const std::string& path) {
   const InputFile log = InputFile::open_raw(path);
   const std::uint64_t size = std::min(log.size(), end_worth_reading);
   return log.read(log.size() - size, size);
+}
+
+// Valgrind makes a process's log as its program starts, and when quiet seldom adds to it.
+CallgrindPart part_at(const std::filesystem::path& path) {
+  std::string pid = path.filename().string().substr(counts_prefix.size());
+  pid.resize(std::min(pid.size(), pid.find_first_of(".-")));
+  const auto log = symbols::regular_file(path.parent_path() / (std::string(log_prefix) + pid));
+  const auto counts = symbols::regular_file(path);
+  return {path, pid, std::min(log ? log->modified : INT64_MAX, counts ? counts->modified : INT64_MAX)};
 }
 
 // From `start` to the end of its line; empty if it is not there.
@@ -140,7 +150,7 @@ class ValgrindRecorder final : public Recorder {
   }
 
   // Callgrind creates a process's file as it starts, and fills it as it ends, or those of its threads.
-  std::vector<std::string> finished_parts(const std::filesystem::path& folder) const {
+  std::vector<CallgrindPart> finished_parts(const std::filesystem::path& folder) const {
     std::vector<std::string> parts = files_in(folder, counts_prefix);
     std::uint64_t unfinished = 0;
     std::erase_if(parts, [&](const std::string& path) {
@@ -156,7 +166,9 @@ class ValgrindRecorder final : public Recorder {
                   "let each end by itself, and wait for it",
                   unfinished));
     }
-    return parts;
+    std::vector<CallgrindPart> finished(parts.size());
+    std::ranges::transform(parts, finished.begin(), part_at);
+    return finished;
   }
 
   const Request& request_;

@@ -31,6 +31,7 @@ std::string_view words_for(Lack lack) {
   switch (lack) {
     case Lack::names: return "have no function name";
     case Lack::lines: return "have no source line";
+    case Lack::code: return "have no instructions to show";
     case Lack::inlines: return "may lack their inlined functions";
     case Lack::callers: return "may lack callers";
     case Lack::fields: return "may lack their types and fields";
@@ -172,10 +173,17 @@ void Findings::weigh(const std::function<double(ImageId, Lack)>& share_of) {
   for (Finding& finding : findings_) {
     Lack& lack = finding.problem.lack;
     finding.share = share_of(finding.image, lack);
-    // The recording has the names itself, so the user's own binary would add only lines.
-    if (finding.share == 0 && lack == Lack::names && wants_lines_ &&
-        !is_system_path(recording_.images[finding.image].path))
-      finding.share = share_of(finding.image, lack = Lack::lines);
+    if (lack != Lack::names || !wants_lines_ || is_system_path(recording_.images[finding.image].path))
+      continue;
+    // A recording may have the names itself, and the lines too, so that the user's binary would add less.
+    for (const Lack lesser : {Lack::lines, Lack::code}) {
+      if (finding.share >= least_share_worth_a_note) break;
+      const double share = share_of(finding.image, lesser);
+      if (share > finding.share && (finding.share == 0 || share >= least_share_worth_a_note)) {
+        finding.share = share;
+        lack = lesser;
+      }
+    }
   }
   publish();
 }

@@ -5,7 +5,7 @@
 
 namespace corr::symbols {
 
-enum class Lack { names, lines, inlines, callers, fields, proof };
+enum class Lack { names, lines, code, inlines, callers, fields, proof };
 
 struct Problem {
   Lack lack = Lack::names;

@@ -82,6 +82,27 @@ TEST_CASE("a rebuilt binary is noticed, and the recording's own names are used")
   const nlohmann::json report = corr_json({"pmi", recording, "--by", "function"});
   CHECK(diagnostic_count(report, "binary_mismatch") == 1);
   CHECK(report["rows"][0]["function"] == "walk_columns(unsigned int)");
+  CHECK(contains(run_corr({"pmi", recording}).errors,
+                 "% of the samples have no instructions to show, because"));
+}
+
+TEST_CASE("builds that ran under one path in one recording stay apart") {
+  if (!has_valgrind()) return;
+  const TemporaryDirectory folder;
+  const std::string script = R"(for build; do cp "$build" "$0"; "$0"; done)";
+  const auto report_on = [&](const char* name, std::vector<std::string> builds) {
+    std::ranges::transform(builds, builds.begin(), workload_path);
+    builds.insert(builds.begin(), {"sh", "-c", script, folder / "app"});
+    return corr_json({"pmi", simulate(folder / name, builds), "--function", "walk_columns", "--top", "1"});
+  };
+  const nlohmann::json last = report_on("last", {"stack", "grid"});
+  CHECK(last["rows"][0]["image"] == "app");
+  CHECK(last["rows"][0]["instruction"].is_string());
+
+  const nlohmann::json replaced = report_on("replaced", {"grid", "stack"});
+  CHECK(replaced["rows"][0]["weight"] == last["rows"][0]["weight"]);
+  CHECK(replaced["rows"][0]["instruction"].is_null());
+  CHECK(diagnostic_count(replaced, "binary_mismatch") == 1);
 }
 
 TEST_CASE("what cannot be simulated is refused with its cause") {
