@@ -1,14 +1,14 @@
 #include "linuxperf/scan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/base/error.h"
 #include "core/model/core_units.h"
 #include "linuxperf/attr_names.h"
+#include "linuxperf/attr_totals.h"
 #include "linuxperf/aux_records.h"
 #include "linuxperf/counter_pauses.h"
+#include "linuxperf/losses.h"
 #include "linuxperf/record_walk.h"
 
 namespace corr::linuxperf {
@@ -16,23 +16,6 @@ namespace {
 
 constexpr std::uint64_t event_update_name = 2;
 constexpr std::uint64_t max_tracing_data = std::uint64_t{64} << 20;
-
-struct AttrTotals {
-  std::uint64_t samples = 0;
-  std::uint64_t weight = 0;
-  std::uint64_t exact = 0;
-  std::uint64_t without_pc = 0;
-  std::uint64_t read_beside_leader = 0;
-  std::uint64_t first_weight = 0;
-  bool weight_varies = false;
-
-  void add(std::uint64_t sample_weight, std::uint16_t sample_misc) {
-    if (samples++ == 0) first_weight = sample_weight;
-    weight += sample_weight;
-    if (sample_weight != first_weight) weight_varies = true;
-    if ((sample_misc & misc::exact_ip) != 0) ++exact;
-  }
-};
 
 struct TimeSpan {
   Nanoseconds first = no_time;
@@ -44,31 +27,6 @@ struct TimeSpan {
     last = std::max(last, time);
   }
 };
-
-Event describe_attr(const Attr& attr, const AttrTotals& totals) {
-  const bool is_timer = attr.is_timer();
-  Event event{.name = attr.name,
-              .kind = is_timer ? EventKind::timer : EventKind::overflow,
-              .unit = is_timer || attr.is_off_cpu() ? Unit::nanoseconds : Unit::events,
-              .samples = totals.samples,
-              .weight = totals.weight,
-              .samples_without_pc = totals.without_pc};
-  if (totals.read_beside_leader > 0) event.kind = EventKind::reading;
-  if (totals.samples > 0 && !totals.weight_varies && (is_timer || !attr.has(attr_flag::frequency))) {
-    event.period = totals.first_weight;
-  } else if (event.kind != EventKind::reading && !attr.has(attr_flag::frequency) &&
-             attr.period_or_frequency != 0) {
-    event.period = attr.period_or_frequency;
-  }
-  if (attr.is_off_cpu()) event.period.reset();
-  // The kernel raises software events and tracepoints at the instruction itself.
-  const bool is_synchronous = !attr.is_hardware() && !is_timer;
-  const bool is_mostly_exact = totals.exact > 0 && totals.exact >= totals.samples - totals.samples / 10;
-  event.is_precise = event.kind == EventKind::overflow && (is_synchronous || is_mostly_exact);
-  event.is_carrier = event.name.starts_with("dummy") || event.name.starts_with("intel_pt/") ||
-                     event.name.starts_with("arm_spe");
-  return event;
-}
 
 class Scanner final : public RecordVisitor {
  public:
@@ -137,9 +95,8 @@ class Scanner final : public RecordVisitor {
         JitDumps(changes_, recording_.images,
                  contents_.is_timed && std::ranges::all_of(attrs, &Attr::has_monotonic_clock));
     contents_.history = ProcessHistory(std::move(changes_), images_.kernel_mapping());
-    report_losses();
-    report_pauses();
-    report_missing_fields();
+    report_losses(losses_, samples_, recording_);
+    report_missing_fields(attrs, totals_, recording_);
   }
 
  private:
@@ -268,11 +225,12 @@ class Scanner final : public RecordVisitor {
         break;
       }
       case RecordType::deferred_chain: contents_.deferred_chains.add(record, context.tid, order); break;
-      case RecordType::lost: lost_records_ += body.seek(8).u64(); break;
+      case RecordType::lost: losses_.lost_records += body.seek(8).u64(); break;
       case RecordType::lost_samples:
-        ((record.misc & misc::dropped_by_filter) != 0 ? filtered_samples_ : lost_samples_) += body.u64();
+        ((record.misc & misc::dropped_by_filter) != 0 ? losses_.filtered_samples : losses_.lost_samples) +=
+            body.u64();
         break;
-      case RecordType::throttle: ++throttles_; [[fallthrough]];
+      case RecordType::throttle: ++losses_.throttles; [[fallthrough]];
       case RecordType::unthrottle: pauses_.add_throttling(record, counter.attr, order); break;
       default: collect_aux_record(record, context, stream, order, contents_.aux);
     }
@@ -345,71 +303,6 @@ class Scanner final : public RecordVisitor {
     return facts;
   }
 
-  void report_losses() {
-    Diagnostics& diagnostics = recording_.diagnostics;
-    diagnostics.add(Severity::warning, "lost_records",
-                    "perf's buffer overflowed and records were lost; record with a larger buffer (corr "
-                    "record --buffer 16M, "
-                    "perf record -m 16M), a longer period, or smaller stacks (--call-graph fp)",
-                    lost_records_);
-    diagnostics.add(Severity::warning, "lost_samples",
-                    lost_records_ > 0
-                        ? "samples were lost while recording (the lost records may include them)"
-                        : "samples were lost while recording",
-                    lost_samples_);
-    diagnostics.add(Severity::note, "samples_dropped_by_filter", "perf's BPF filter dropped samples",
-                    filtered_samples_);
-    diagnostics.add(
-        Severity::note, "counters_already_running",
-        "counters were already running when this file began, so they count from their first readings",
-        samples_.starting_readings());
-    diagnostics.add(Severity::warning, "backward_readings",
-                    "counter readings lower than the one before were left out", samples_.backward_readings());
-    diagnostics.add(Severity::warning, "unlisted_readings",
-                    "readings of counters that the file does not list were left out",
-                    samples_.unlisted_readings());
-  }
-
-  void report_pauses() {
-    double throttled = 0;
-    for (const Event& event : recording_.events) {
-      throttled = std::max(throttled, event.throttled_share);
-      if (event.multiplexed_share == 0) continue;
-      recording_.diagnostics.add(
-          Severity::warning, "multiplexed",
-          fmt::format(
-              "{} shared its counter and was counted for {:.0f}% of the run; record fewer events at once",
-              event.name, 100 * (1 - event.multiplexed_share)));
-    }
-    recording_.diagnostics.add(
-        Severity::warning, "throttled",
-        fmt::format(
-            "the kernel paused sampling because it was too fast, so counts are low{}; record with a longer "
-            "period (corr record --period, perf record -c)",
-            throttled < 0.01 ? "" : fmt::format(" by about {:.0f}%", 100 * throttled)),
-        throttles_);
-  }
-
-  void report_missing_fields() {
-    const AttrTable& attrs = container_.attrs;
-    for (std::size_t i = 0; i < attrs.size(); ++i) {
-      const Attr& attr = attrs[i];
-      if (attr.reads_counters() || attr.is_off_cpu()) continue;
-      if (attr.has(attr_flag::frequency) && !attr.samples(field::period) && !attr.is_timer()) {
-        recording_.diagnostics.add(Severity::warning, "periods_unknown",
-                                   "samples of " + attr.name +
-                                       " were taken by frequency and hold no period, so each weighs 1; "
-                                       "record without --no-period, or with -c",
-                                   totals_[i].samples);
-      }
-      if (i == 0 && attrs.size() > 1 && !attrs.samples_have_ids()) {
-        recording_.diagnostics.add(Severity::warning, "sample_events_unknown",
-                                   "samples do not say which event they are of, so all count as " + attr.name,
-                                   totals_[i].samples);
-      }
-    }
-  }
-
   Contents& contents_;
   Container& container_;
   Recording& recording_;
@@ -423,10 +316,7 @@ class Scanner final : public RecordVisitor {
   std::vector<std::uint64_t> change_numbers_;
   std::string event_descriptions_;
   TimeSpan times_;
-  std::uint64_t lost_records_ = 0;
-  std::uint64_t lost_samples_ = 0;
-  std::uint64_t filtered_samples_ = 0;
-  std::uint64_t throttles_ = 0;
+  Losses losses_;
 };
 
 }  // namespace
