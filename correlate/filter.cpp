@@ -27,8 +27,7 @@ bool is_named(const std::vector<std::string>& patterns, std::string_view name, P
 }  // namespace
 
 bool selects_thread(const Filter& filter, const Recording& recording, ThreadId id) {
-  const Thread unknown;
-  const Thread& thread = recording.threads.contains(id) ? recording.threads[id] : unknown;
+  const Thread& thread = recording.thread_of(id);
   if (!is_named(filter.threads, thread.name, recording.facts.platform)) return false;
   if (!filter.chooses_processes()) {
     // A sample that names no process may well be the target's.

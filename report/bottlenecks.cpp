@@ -161,9 +161,8 @@ Json bottlenecks_json(const Bottlenecks& report) {
                                {{"mode", text_or_null(metrics.mode)},
                                 {"table", metrics.table},
                                 {"weighted_by", metrics.has_cycles ? "cycles" : "time"}});
-  const Thread unknown;
   for (const auto& [id, part] : report.threads) {
-    const Thread& thread = recording.threads.contains(id) ? recording.threads[id] : unknown;
+    const Thread& thread = recording.thread_of(id);
     page["threads"].push_back(metric_part_json(metrics, part,
                                                {{"pid", value_or_null(thread.pid)},
                                                 {"tid", value_or_null(thread.tid)},

@@ -58,7 +58,7 @@ void estimate_more_runs(Comparison& comparison) {
   add(comparison.total);
   std::ranges::for_each(comparison.rows, add);
   for (const ComparedRow& row : comparison.times) {
-    if (row.judgement.change > row.judgement.minimum_effect) add(row);
+    if (row.judgement.has_risen()) add(row);
   }
 }
 
@@ -160,7 +160,7 @@ class RowComparer {
     constexpr std::size_t most_rows_explained = 20;
     for (ComparedRow& row :
          std::span(comparison_.rows).first(std::min(most_rows_explained, comparison_.rows.size()))) {
-      if (row.judgement.verdict != Verdict::unchanged && row.judgement.change > row.judgement.minimum_effect)
+      if (row.judgement.verdict != Verdict::unchanged && row.judgement.has_risen())
         row.own_line = own_line_behind(row, comparison_, sampled_);
     }
   }
@@ -199,7 +199,7 @@ class RowComparer {
     std::map<std::size_t, Risen> risen;
     for (std::size_t index = 0; index < functions.size(); ++index) {
       ComparedRow& row = comparison_.rows[index];
-      if (row.judgement.change > row.judgement.minimum_effect) risen[functions[index].function] = {&row};
+      if (row.judgement.has_risen()) risen[functions[index].function] = {&row};
     }
     if (risen.empty()) return;
     Diagnostics unasked;

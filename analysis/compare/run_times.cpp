@@ -78,7 +78,7 @@ std::vector<ComparedRow> compare_run_times(const Comparison& comparison) {
 Verdict verdict_with_times(Verdict verdict, const std::vector<ComparedRow>& times) {
   for (const ComparedRow& row : times) {
     const Judgement& judgement = row.judgement;
-    if (judgement.verdict != Verdict::inconclusive || judgement.change > judgement.minimum_effect)
+    if (judgement.verdict != Verdict::inconclusive || judgement.has_risen())
       verdict = std::max(verdict, judgement.verdict);
   }
   return verdict;

@@ -50,6 +50,9 @@ struct Judgement {
   // Set if noise is why: how many more runs a side would probably settle it, or 0 if no practical number
   // would.
   std::optional<std::size_t> more_runs;
+
+  // By enough to count, however unsure that is.
+  bool has_risen() const { return change > minimum_effect; }
 };
 
 struct Judgements {

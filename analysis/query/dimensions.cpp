@@ -24,9 +24,7 @@ Field number_field(std::string_view name, std::optional<std::uint64_t> number) {
 }
 
 const Thread& thread_at(const Profile& profile, const Site& site) {
-  static const Thread unknown;
-  const auto& threads = profile.recording.threads;
-  return threads.contains(site.key.thread) ? threads[site.key.thread] : unknown;
+  return profile.recording.thread_of(site.key.thread);
 }
 
 const Location& location_at(const Profile& profile, const Site& site) {

@@ -51,10 +51,7 @@ void add_owners(Overview& overview, const EventCounts& event) {
   for (const Row& row : group_rows(overview.profile, event, Keys("thread")).shown) {
     if (recording.threads.contains(row.site.key.thread)) ++overview.threads;
   }
-  const auto process_of = [&](const Row& row) {
-    return recording.threads.contains(row.site.key.thread) ? recording.threads[row.site.key.thread].process
-                                                           : "";
-  };
+  const auto process_of = [&](const Row& row) { return recording.thread_of(row.site.key.thread).process; };
   const Rows processes = group_rows(overview.profile, event, Keys("process"));
   overview.processes = processes.shown | ranges::views::transform(process_of) | ranges::to_vector;
   std::erase(overview.processes, "");

@@ -22,9 +22,7 @@ const SampleDetail& detail_at(const Profile& profile, const CountKey& key) {
 // Absent for the kernel's data, which every process shares.
 std::optional<std::uint32_t> owner_of_data(const Profile& profile, const CountKey& key) {
   const std::uint64_t address = detail_at(profile, key).data_address;
-  const auto& threads = profile.recording.threads;
-  return address != 0 && address >> 63 == 0 && threads.contains(key.thread) ? threads[key.thread].pid
-                                                                            : std::nullopt;
+  return address != 0 && address >> 63 == 0 ? profile.recording.thread_of(key.thread).pid : std::nullopt;
 }
 
 template <std::uint64_t size>

@@ -31,7 +31,7 @@ std::map<ThreadId, std::uint16_t> choose_lanes(const Recording& recording, const
   using WeighedLane = std::pair<std::uint64_t, std::vector<ThreadId>>;
   std::map<std::pair<std::optional<std::uint64_t>, ThreadId>, WeighedLane> by_tid;
   for (const auto& [thread, weight] : weights) {
-    const auto tid = recording.threads.contains(thread) ? recording.threads[thread].tid : std::nullopt;
+    const auto tid = recording.thread_of(thread).tid;
     WeighedLane& lane = by_tid[{tid, tid ? ThreadId::none : thread}];
     lane.first += weight;
     lane.second.push_back(thread);

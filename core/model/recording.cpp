@@ -69,6 +69,11 @@ bool Recording::never_fired(EventId id) const {
   });
 }
 
+const Thread& Recording::thread_of(ThreadId id) const {
+  static const Thread unknown;
+  return threads.contains(id) ? threads[id] : unknown;
+}
+
 CoreKind Recording::kind_of(CoreId core) const {
   const auto found = core_kinds.find(core);
   return found == core_kinds.end() ? CoreKind::unknown : found->second;

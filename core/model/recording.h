@@ -102,6 +102,7 @@ struct Recording {
   static constexpr std::size_t max_events = 16384;
 
   CoreKind kind_of(CoreId core) const;
+  const Thread& thread_of(ThreadId id) const;  // For `none`, one of which nothing is known.
 
   // Whether having no samples is a true zero: each occurrence would have been sampled, and none was left out.
   bool never_fired(EventId id) const;

@@ -15,8 +15,7 @@ namespace {
 Json lane_json(const Recording& recording, const std::vector<ThreadId>& threads, bool is_shared) {
   constexpr std::size_t most_listed_tids = 100;
   std::set<std::optional<std::uint64_t>> tids;
-  for (const ThreadId thread : threads)
-    tids.insert(recording.threads.contains(thread) ? recording.threads[thread].tid : std::nullopt);
+  for (const ThreadId thread : threads) tids.insert(recording.thread_of(thread).tid);
   Json listed = Json::array();
   for (const std::optional<std::uint64_t>& tid : tids) {
     if (tid && tids.size() <= most_listed_tids && !tids.contains(std::nullopt))
