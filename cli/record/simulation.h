@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/record/recorder.h"
+#include "cli/record/running_builds.h"
 
 namespace corr::record {
 
@@ -19,15 +20,8 @@ std::vector<std::string> callgrind_options(const Request& request);
 // and environment. That place decides which cache sets the stack competes for.
 std::string stack_padding(const std::vector<std::string>& command);
 
-// One of the files that Callgrind wrote.
-struct CallgrindPart {
-  std::string path;
-  std::string pid;
-  std::int64_t started = 0;  // Not before its program did, in nanoseconds since the Unix epoch.
-};
-
-// Writes them as one, with the build id of each object. Returns the number of instructions.
-std::uint64_t join_parts(const std::vector<CallgrindPart>& parts, const std::string& only_function,
-                         const std::string& output);
+// Writes Callgrind's files as one, with the build id of each object. Returns the number of instructions.
+std::uint64_t join_parts(const std::vector<std::string>& paths, RunningBuilds& builds,
+                         const std::string& only_function, const std::string& output);
 
 }  // namespace corr::record

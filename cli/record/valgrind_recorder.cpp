@@ -12,12 +12,10 @@
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/model/event_names.h"
-#include "core/symbols/files.h"
 
 namespace corr::record {
 namespace {
 
-constexpr std::string_view counts_prefix = "callgrind.out.";
 constexpr std::string_view log_prefix = "valgrind.log.";
 
 // Valgrind expands %p to the process id.
@@ -41,15 +39,6 @@ std::string log_at(const std::string& path) {
   const InputFile log = InputFile::open_raw(path);
   const std::uint64_t size = std::min(log.size(), end_worth_reading);
   return log.read(log.size() - size, size);
-}
-
-// Valgrind makes a process's log as its program starts, and when quiet seldom adds to it.
-CallgrindPart part_at(const std::filesystem::path& path) {
-  std::string pid = path.filename().string().substr(counts_prefix.size());
-  pid.resize(std::min(pid.size(), pid.find_first_of(".-")));
-  const auto log = symbols::regular_file(path.parent_path() / (std::string(log_prefix) + pid));
-  const auto counts = symbols::regular_file(path);
-  return {path, pid, std::min(log ? log->modified : INT64_MAX, counts ? counts->modified : INT64_MAX)};
 }
 
 // From `start` to the end of its line; empty if it is not there.
@@ -92,7 +81,8 @@ class ValgrindRecorder final : public Recorder {
 
   Outcome record(const std::string& output) const override {
     const std::filesystem::path folder = std::filesystem::path(output).parent_path();
-    auto keeper = std::make_unique<PartKeeper>(folder, std::string(counts_prefix));
+    RunningBuilds builds;
+    auto keeper = std::make_unique<PartKeeper>(folder, builds);
     const ProcessResult result =
         run_process(command_with({"--callgrind-out-file=" + pattern_for(folder, counts_prefix),
                                   "--log-file=" + pattern_for(folder, log_prefix)}),
@@ -103,7 +93,7 @@ class ValgrindRecorder final : public Recorder {
 
     std::uint64_t instructions = 0;
     try {
-      instructions = join_parts(finished_parts(folder), request_.simulation->only, output);
+      instructions = join_parts(finished_parts(folder), builds, request_.simulation->only, output);
     } catch (const Malformed& problem) {
       const std::string said = logs.empty() ? "" : std::string(trim(log_at(logs.front())));
       throw Error(
@@ -150,7 +140,7 @@ class ValgrindRecorder final : public Recorder {
   }
 
   // Callgrind creates a process's file as it starts, and fills it as it ends, or those of its threads.
-  std::vector<CallgrindPart> finished_parts(const std::filesystem::path& folder) const {
+  std::vector<std::string> finished_parts(const std::filesystem::path& folder) const {
     std::vector<std::string> parts = files_in(folder, counts_prefix);
     std::uint64_t unfinished = 0;
     std::erase_if(parts, [&](const std::string& path) {
@@ -166,9 +156,7 @@ class ValgrindRecorder final : public Recorder {
                   "let each end by itself, and wait for it",
                   unfinished));
     }
-    std::vector<CallgrindPart> finished(parts.size());
-    std::ranges::transform(parts, finished.begin(), part_at);
-    return finished;
+    return parts;
   }
 
   const Request& request_;

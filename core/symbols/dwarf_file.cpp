@@ -202,7 +202,7 @@ void UnitReader::attach_to(const UnitReader& skeleton) {
 std::shared_ptr<DwarfFile> DwarfFile::open(Object object, unsigned jobs,
                                            std::shared_ptr<const DwarfFile> supplement) {
   using Part = std::pair<const char*, Bytes DwarfSections::*>;
-  // The largest first.
+  // The first is about as large as all the others together.
   constexpr Part parts[] = {{"info", &DwarfSections::info},
                             {"str", &DwarfSections::strings},
                             {"line", &DwarfSections::lines},
@@ -215,10 +215,11 @@ std::shared_ptr<DwarfFile> DwarfFile::open(Object object, unsigned jobs,
   const auto storage = std::make_shared<std::vector<DebugSection>>(std::size(parts));
   DwarfSections sections;
   const bool is_compressed = std::ranges::any_of(object->sections, &Section::is_compressed);
-  parallel_for(std::size(parts), is_compressed ? jobs : 1, [&](std::size_t index) {
-    (*storage)[index] = read_debug_section(*object, parts[index].first);
-    sections.*parts[index].second = (*storage)[index].bytes;
-  });
+  parallel_for(std::size(parts), is_compressed ? std::min(effective_jobs(jobs), 2U) : 1,
+               [&](std::size_t index) {
+                 (*storage)[index] = read_debug_section(*object, parts[index].first);
+                 sections.*parts[index].second = (*storage)[index].bytes;
+               });
   auto file = std::make_shared<DwarfFile>(std::move(object), sections, false, storage);
   file->supplement_ = std::move(supplement);
   return file;

@@ -173,11 +173,11 @@ void Findings::weigh(const std::function<double(ImageId, Lack)>& share_of) {
   for (Finding& finding : findings_) {
     Lack& lack = finding.problem.lack;
     finding.share = share_of(finding.image, lack);
-    if (lack != Lack::names || !wants_lines_ || is_system_path(recording_.images[finding.image].path))
-      continue;
+    if (lack != Lack::names || is_system_path(recording_.images[finding.image].path)) continue;
     // A recording may have the names itself, and the lines too, so that the user's binary would add less.
-    for (const Lack lesser : {Lack::lines, Lack::code}) {
-      if (finding.share >= least_share_worth_a_note) break;
+    for (const auto& [lesser, detail] :
+         {std::pair(Lack::lines, SymbolDetail::positions), {Lack::code, SymbolDetail::lines}}) {
+      if (wanted_ < detail || finding.share >= least_share_worth_a_note) break;
       const double share = share_of(finding.image, lesser);
       if (share > finding.share && (finding.share == 0 || share >= least_share_worth_a_note)) {
         finding.share = share;

@@ -2,6 +2,7 @@
 // is normal, such as a stripped system library, is merged into one note.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -9,6 +10,7 @@
 
 #include "core/model/recording.h"
 #include "core/symbols/found_image.h"
+#include "core/symbols/symbolizer.h"
 
 namespace corr::symbols {
 
@@ -27,7 +29,7 @@ class Findings {
   // Brings the diagnostics up to date. The first findings do so themselves; a JIT can cause thousands.
   void flush();
 
-  void want_lines() { wants_lines_ = true; }
+  void want(SymbolDetail detail) { wanted_ = std::max(wanted_, detail); }
   std::set<ImageId> images() const;
 
   // Given the share of all samples that lie in an image and lack something, rewords the messages to say it.
@@ -57,7 +59,7 @@ class Findings {
   Diagnostics& diagnostics_;
   std::vector<Finding> findings_;
   std::set<std::string> published_;
-  bool wants_lines_ = false;
+  SymbolDetail wanted_ = SymbolDetail::functions;
   bool is_stale_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/temporary.h"
 #include "core/base/text.h"
 #include "core/model/place_name.h"
@@ -214,7 +215,7 @@ class LocalSymbolizer final : public Symbolizer {
     std::vector<Symbol> symbols = look_up(locations, by_image, detail);
     for (Symbol& symbol : symbols) swift_.add(symbol.frames);
     demangle_swift();
-    if (detail != SymbolDetail::functions) findings_.want_lines();
+    findings_.want(detail);
     for (const auto& [image, indexes] : by_image) report_gaps(image, indexes, symbols, detail);
     findings_.flush();
     report_unused_paths();
@@ -271,7 +272,11 @@ class LocalSymbolizer final : public Symbolizer {
     std::vector<FileOffset> offsets(indexes.size());
     std::ranges::transform(indexes, offsets.begin(), offset_of);
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-    std::vector<Symbol> distinct = reader.symbols_at(offsets, detail, options_.jobs);
+    // Other images are at work too, so each has its share of the threads, or else two.
+    const std::size_t all_jobs = effective_jobs(options_.jobs);
+    const std::size_t share = 1 + all_jobs * indexes.size() / locations.size();
+    const auto jobs = static_cast<unsigned>(std::min(all_jobs, std::max<std::size_t>(share, 2)));
+    std::vector<Symbol> distinct = reader.symbols_at(offsets, detail, jobs);
     if (!reader.is_unchanged()) return;
     for (std::size_t rank = 0, next = 0; rank < indexes.size(); ++rank) {
       if (rank > 0 && offset_of(indexes[rank - 1]) == offset_of(indexes[rank])) {

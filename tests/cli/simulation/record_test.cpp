@@ -86,23 +86,30 @@ TEST_CASE("a rebuilt binary is noticed, and the recording's own names are used")
                  "% of the samples have no instructions to show, because"));
 }
 
-TEST_CASE("builds that ran under one path in one recording stay apart") {
+TEST_CASE("each process has the build that it ran, whatever is at its path by the end") {
   if (!has_valgrind()) return;
   const TemporaryDirectory folder;
-  const std::string script = R"(for build; do cp "$build" "$0"; "$0"; done)";
-  const auto report_on = [&](const char* name, std::vector<std::string> builds) {
-    std::ranges::transform(builds, builds.begin(), workload_path);
-    builds.insert(builds.begin(), {"sh", "-c", script, folder / "app"});
-    return corr_json({"pmi", simulate(folder / name, builds), "--function", "walk_columns", "--top", "1"});
+  const std::string grid = workload_path("grid");
+  int runs = 0;
+  const auto record = [&](const std::string& script) {
+    return simulate(folder / std::to_string(++runs),
+                    {"sh", "-c", script, folder / "app", grid, workload_path("stack")});
   };
-  const nlohmann::json last = report_on("last", {"stack", "grid"});
-  CHECK(last["rows"][0]["image"] == "app");
-  CHECK(last["rows"][0]["instruction"].is_string());
-
-  const nlohmann::json replaced = report_on("replaced", {"grid", "stack"});
-  CHECK(replaced["rows"][0]["weight"] == last["rows"][0]["weight"]);
-  CHECK(replaced["rows"][0]["instruction"].is_null());
-  CHECK(diagnostic_count(replaced, "binary_mismatch") == 1);
+  const auto hottest_in = [](const std::string& recording, std::vector<std::string> words = {}) {
+    words.insert(words.begin(), {"pmi", recording, "--function", "walk_columns", "--top", "1"});
+    return corr_json(words)["rows"][0];
+  };
+  const nlohmann::json alone = hottest_in(record(R"(cp "$1" "$0"; "$0"; chmod +x "$0")"));
+  CHECK(alone["image"] == "app");
+  CHECK(alone["instruction"].is_string());
+  for (const bool runs_both : {false, true}) {
+    const std::string recording =
+        record(R"(cp "$1" "$0"; "$0"; cp "$2" "$0")" + std::string(runs_both ? R"(; "$0")" : ""));
+    CHECK(hottest_in(recording)["image"] == (runs_both ? "app (deleted)" : "app"));
+    CHECK(hottest_in(recording)["weight"] == alone["weight"]);
+    CHECK(hottest_in(recording)["instruction"].is_null());
+    CHECK(hottest_in(recording, {"--symbols", grid})["instruction"] == alone["instruction"]);
+  }
 }
 
 TEST_CASE("what cannot be simulated is refused with its cause") {
