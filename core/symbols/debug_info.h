@@ -35,11 +35,6 @@ class DebugInfo {
   // depend on it, and is never thrown.
   virtual std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, unsigned jobs) = 0;
 
-  // The same where only the file and line of each first frame are wanted, which can be much less work.
-  virtual std::vector<Frames> positions_at(std::span<const LinkAddress> addresses, unsigned jobs) {
-    return frames_at(addresses, jobs);
-  }
-
   // The stretch of the real function that holds the address.
   virtual std::optional<AddressRange> function_around(LinkAddress /*address*/) { return std::nullopt; }
 
@@ -72,5 +67,9 @@ class DebugInfo {
 
 // Only the units that hold an asked address are parsed. Throws Malformed.
 std::unique_ptr<DebugInfo> open_dwarf(Object object, DebugPlaces places, unsigned jobs);
+
+// A short way to the innermost file and line, as one frame with no function. Where it is null or gives no
+// frame, open_dwarf may still know, or say what is damaged.
+std::unique_ptr<DebugInfo> open_line_tables(const Object& object, unsigned jobs);
 
 }  // namespace corr::symbols

@@ -76,8 +76,7 @@ UnitReader::UnitReader(const DwarfFile& file, std::uint64_t offset)
     llvm::consumeError(std::move(error));
     is_damaged_ = true;
   };
-  context_ = std::make_unique<llvm::DWARFContext>(std::make_unique<OneUnit>(file, file.unit_bytes(offset)),
-                                                  "", note_damage, note_damage);
+  context_ = file.context_for(file.unit_bytes(offset), note_damage);
   const auto units = file.is_split ? context_->dwo_info_section_units() : context_->info_section_units();
   if (!units.empty()) unit_ = units.begin()->get();
   if (unit_ != nullptr) layouts_ = unit_->getAbbreviations();
@@ -223,6 +222,12 @@ std::shared_ptr<DwarfFile> DwarfFile::open(Object object, unsigned jobs,
   auto file = std::make_shared<DwarfFile>(std::move(object), sections, false, storage);
   file->supplement_ = std::move(supplement);
   return file;
+}
+
+std::unique_ptr<llvm::DWARFContext> DwarfFile::context_for(
+    Bytes unit, const std::function<void(llvm::Error)>& on_damage) const {
+  return std::make_unique<llvm::DWARFContext>(std::make_unique<OneUnit>(*this, unit), "", on_damage,
+                                              on_damage);
 }
 
 Bytes DwarfFile::unit_bytes(std::uint64_t offset) const {

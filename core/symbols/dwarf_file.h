@@ -88,6 +88,10 @@ class DwarfFile {
   // The file that `dwz -m` moved shared entries and strings to; may be null.
   const DwarfFile* supplement() const { return supplement_.get(); }
 
+  // LLVM's view of this file with only that unit in it, or none. It must not outlive the file.
+  std::unique_ptr<llvm::DWARFContext> context_for(Bytes unit,
+                                                  const std::function<void(llvm::Error)>& on_damage) const;
+
   // Throws Malformed.
   Bytes unit_bytes(std::uint64_t offset) const;
   // As far as the section is intact, which is_whole() tells.

@@ -25,17 +25,32 @@ class DwarfInfo final : public DebugInfo {
         split_(places_) {}
 
   std::vector<Frames> frames_at(std::span<const LinkAddress> addresses, unsigned jobs) override {
-    return look_up(addresses, DwarfUnit::Depth::scopes, jobs);
-  }
+    std::map<std::uint64_t, std::vector<std::size_t>> by_unit;
+    for (std::size_t index = 0; index < addresses.size(); ++index) {
+      if (const auto unit = unit_at(addresses[index], jobs)) by_unit[*unit].push_back(index);
+    }
+    std::vector<Job> work;
+    work.reserve(by_unit.size());
+    for (auto& [offset, indexes] : by_unit) work.push_back({offset, &units_[offset], std::move(indexes)});
 
-  std::vector<Frames> positions_at(std::span<const LinkAddress> addresses, unsigned jobs) override {
-    return look_up(addresses, DwarfUnit::Depth::lines, jobs);
+    std::vector<Frames> frames(addresses.size());
+    parallel_for(work.size(), jobs, [&](std::size_t number) {
+      Job& job = work[number];
+      DwarfUnit& unit = parsed(*job.unit, job.offset, work.size() == 1 ? jobs : 1);
+      for (const std::size_t index : job.indexes) frames[index] = unit.frames_at(addresses[index]);
+      job.problem = unit.problem();
+      if (!unit.is_sound()) {
+        for (const std::size_t index : job.indexes) frames[index].clear();
+      }
+      if (work.size() > most_units_kept) job.unit->reset();
+    });
+    for (const Job& job : work) note(job.problem);
+    return frames;
   }
 
   std::optional<AddressRange> function_around(LinkAddress address) override {
     const auto offset = unit_at(address, 1);
-    return offset ? parsed(units_[*offset], *offset, DwarfUnit::Depth::scopes, 1).function_around(address)
-                  : std::nullopt;
+    return offset ? parsed(units_[*offset], *offset, 1).function_around(address) : std::nullopt;
   }
 
   std::optional<FunctionData> data_around(LinkAddress address, DataSearch search, unsigned jobs) override {
@@ -63,34 +78,8 @@ class DwarfInfo final : public DebugInfo {
     std::optional<Problem> problem;
   };
 
-  std::vector<Frames> look_up(std::span<const LinkAddress> addresses, DwarfUnit::Depth depth, unsigned jobs) {
-    std::map<std::uint64_t, std::vector<std::size_t>> by_unit;
-    for (std::size_t index = 0; index < addresses.size(); ++index) {
-      if (const auto unit = unit_at(addresses[index], jobs)) by_unit[*unit].push_back(index);
-    }
-    std::vector<Job> work;
-    work.reserve(by_unit.size());
-    for (auto& [offset, indexes] : by_unit) work.push_back({offset, &units_[offset], std::move(indexes)});
-
-    std::vector<Frames> frames(addresses.size());
-    parallel_for(work.size(), jobs, [&](std::size_t number) {
-      Job& job = work[number];
-      DwarfUnit& unit = parsed(*job.unit, job.offset, depth, work.size() == 1 ? jobs : 1);
-      for (const std::size_t index : job.indexes) frames[index] = unit.frames_at(addresses[index]);
-      job.problem = unit.problem();
-      if (!unit.is_sound()) {
-        for (const std::size_t index : job.indexes) frames[index].clear();
-      }
-      if (work.size() > most_units_kept) job.unit->reset();
-    });
-    for (const Job& job : work) note(job.problem);
-    return frames;
-  }
-
-  DwarfUnit& parsed(std::unique_ptr<DwarfUnit>& slot, std::uint64_t offset, DwarfUnit::Depth depth,
-                    unsigned jobs) {
-    if (!slot || slot->depth() < depth)
-      slot = std::make_unique<DwarfUnit>(*file_, offset, depth, split_, names_, jobs);
+  DwarfUnit& parsed(std::unique_ptr<DwarfUnit>& slot, std::uint64_t offset, unsigned jobs) {
+    if (!slot) slot = std::make_unique<DwarfUnit>(*file_, offset, split_, names_, jobs);
     return *slot;
   }
 

@@ -25,11 +25,16 @@ const std::string& DwarfNames::function_name(const char* mangled) {
   return demangled_.try_emplace(std::move(key), std::move(readable)).first->second;
 }
 
-const std::string& DwarfNames::file_name(const std::string& path, const llvm::MD5::MD5Result* checksum) {
+const std::string& DwarfNames::file_name(const llvm::DWARFDebugLine::LineTable& table, std::uint64_t index,
+                                         std::string_view folder) {
+  std::string path;
+  const bool is_known = table.getFileNameByIndex(
+      index, folder, llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path);
   const std::scoped_lock lock(mutex_);
   const auto [tidy, is_new] = tidy_paths_.try_emplace(path);
   if (is_new) tidy->second = tidy_path(path);
-  if (checksum != nullptr) checksums_.emplace(tidy->second, *checksum);
+  if (is_known && table.Prologue.ContentTypes.HasMD5)
+    checksums_.emplace(tidy->second, table.Prologue.getFileNameEntry(index).Checksum);
   return tidy->second;
 }
 
@@ -41,16 +46,12 @@ std::optional<bool> DwarfNames::was_compiled_from(const std::string& file, std::
   return std::any_of(first, last, [&](const auto& entry) { return entry.second == checksum; });
 }
 
-DwarfUnit::DwarfUnit(const DwarfFile& file, std::uint64_t offset, Depth depth, SplitDwarf& split,
-                     DwarfNames& names, unsigned jobs)
-    : depth_(depth), names_(names) {
+DwarfUnit::DwarfUnit(const DwarfFile& file, std::uint64_t offset, SplitDwarf& split, DwarfNames& names,
+                     unsigned jobs)
+    : names_(names) {
   try {
     unit_.emplace(file, offset);
     if (const char* folder = unit_->text_of(unit_->root().find(dwarf::DW_AT_comp_dir))) folder_ = folder;
-    if (depth == Depth::lines) {
-      read_line_table(*unit_, lines_);
-      return;
-    }
     half_ = split.half_of(*unit_);
     parallel_for(2, jobs,
                  [&](std::size_t job) { job == 0 ? read_scopes() : read_line_table(*unit_, lines_); });
@@ -71,11 +72,9 @@ Frames DwarfUnit::frames_at(LinkAddress address) {
     damage_ = damage_in(entries().file().object->path, damage.cause(), Lack::lines);
     return {};
   }
-  const std::uint32_t row =
-      lines_.lookupAddress({value_of(address), llvm::object::SectionedAddress::UndefSection});
-  const bool has_row = row < lines_.Rows.size();
-  Frames frames(std::max<std::size_t>(chain.size(), has_row ? 1 : 0));
-  if (has_row) frames.front() = {{}, file_name(lines_.Rows[row].File), lines_.Rows[row].Line};
+  const llvm::DWARFDebugLine::Row* row = row_at(lines_, address);
+  Frames frames(std::max<std::size_t>(chain.size(), row != nullptr ? 1 : 0));
+  if (row != nullptr) frames.front() = {{}, file_name(row->File), row->Line};
   for (std::size_t depth = 0; depth < chain.size(); ++depth) {
     const OpenScope& scope = *chain[chain.size() - 1 - depth];
     frames[depth].function = *scope.name;
@@ -150,12 +149,7 @@ const DwarfUnit::OpenScope& DwarfUnit::open(std::size_t index) {
 
 const std::string& DwarfUnit::file_name(std::uint64_t index) {
   const std::string*& name = files_[index];
-  if (name != nullptr) return *name;
-  std::string path;
-  const bool is_known = lines_.getFileNameByIndex(
-      index, folder_, llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path);
-  const bool has_checksum = is_known && lines_.Prologue.ContentTypes.HasMD5;
-  name = &names_.file_name(path, has_checksum ? &lines_.Prologue.getFileNameEntry(index).Checksum : nullptr);
+  if (name == nullptr) name = &names_.file_name(lines_, index, folder_);
   return *name;
 }
 

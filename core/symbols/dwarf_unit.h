@@ -15,7 +15,8 @@ namespace corr::symbols {
 class DwarfNames {
  public:
   const std::string& function_name(const char* mangled);
-  const std::string& file_name(const std::string& path, const llvm::MD5::MD5Result* checksum);
+  const std::string& file_name(const llvm::DWARFDebugLine::LineTable& table, std::uint64_t index,
+                               std::string_view folder);
 
   // As DebugInfo::was_compiled_from.
   std::optional<bool> was_compiled_from(const std::string& file, std::string_view text);
@@ -31,13 +32,7 @@ class DwarfNames {
 // This looks only into the functions that are asked about. Different units may work on different threads.
 class DwarfUnit {
  public:
-  // Without its scopes a unit names no function, and gives each address one frame at most.
-  enum class Depth { lines, scopes };
-
-  DwarfUnit(const DwarfFile& file, std::uint64_t offset, Depth depth, SplitDwarf& split, DwarfNames& names,
-            unsigned jobs);
-
-  Depth depth() const { return depth_; }
+  DwarfUnit(const DwarfFile& file, std::uint64_t offset, SplitDwarf& split, DwarfNames& names, unsigned jobs);
 
   Frames frames_at(LinkAddress address);
   std::optional<AddressRange> function_around(LinkAddress address) const;
@@ -74,7 +69,6 @@ class DwarfUnit {
   static const Stretch* stretch_at(const std::vector<Stretch>& stretches, LinkAddress address);
   static void sort(std::vector<Stretch>& stretches);
 
-  Depth depth_;
   DwarfNames& names_;
   std::optional<UnitReader> unit_;
   SplitHalf half_;

@@ -21,6 +21,12 @@ constexpr std::uint64_t unbounded_listing_size = 128;
 constexpr std::uint64_t max_instruction_size = 16;
 constexpr std::size_t names_worth_a_thread = 500;
 
+// The short way skims every line table, and a MiB of them takes about as long as reading one unit.
+bool is_worth_skimming(const Object& dwarf, std::size_t addresses) {
+  const Section* tables = dwarf ? dwarf->section(".debug_line") : nullptr;
+  return tables == nullptr || addresses > tables->bytes.size() >> 20;
+}
+
 }  // namespace
 
 ImageReader::ImageReader(FoundImage found, unsigned jobs)
@@ -33,7 +39,8 @@ ImageReader::ImageReader(FoundImage found, unsigned jobs)
 
 void ImageReader::prepare(SymbolDetail detail) {
   if (!functions_) functions_ = std::make_shared<SymbolTable>(read_functions());
-  if (detail != SymbolDetail::functions) debug_info();
+  if (detail == SymbolDetail::positions) line_tables();
+  if (detail == SymbolDetail::lines) debug_info();
 }
 
 std::vector<Symbol> ImageReader::symbols_at(std::span<const FileOffset> offsets, SymbolDetail detail,
@@ -246,31 +253,29 @@ void ImageReader::demangle_names(std::span<const FunctionSymbol* const> function
 std::vector<Frames> ImageReader::frames_at(std::span<const LinkAddress> addresses, SymbolDetail detail,
                                            unsigned jobs) {
   std::vector<const FunctionSymbol*> named(addresses.size());
-  std::vector<std::size_t> want_frames;
-  std::vector<std::size_t> want_positions;
+  const bool has_short_way = detail == SymbolDetail::positions &&
+                             is_worth_skimming(found_.dwarf, addresses.size()) && line_tables() != nullptr;
+  std::vector<Frames> frames =
+      has_short_way ? line_tables()->frames_at(addresses, jobs) : std::vector<Frames>(addresses.size());
+  std::vector<LinkAddress> asked;
+  std::vector<std::size_t> askers;
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     const FunctionSymbol* function = function_at(addresses[index]);
     if (function != nullptr && !function->name.empty()) named[index] = function;
+    const bool is_stub = named[index] != nullptr && function->binding == Binding::stub;
+    if (is_stub) frames[index].clear();
     const bool is_settled =
-        named[index] != nullptr && (detail == SymbolDetail::functions || function->binding == Binding::stub);
+        is_stub || (named[index] != nullptr && (detail == SymbolDetail::functions || !frames[index].empty()));
     if (is_settled || debug_info() == nullptr) continue;
-    (named[index] != nullptr && detail == SymbolDetail::positions ? want_positions : want_frames)
-        .push_back(index);
+    asked.push_back(addresses[index]);
+    askers.push_back(index);
   }
-  std::vector<Frames> frames(addresses.size());
-  const auto ask = [&](const std::vector<std::size_t>& askers, auto question) {
-    if (askers.empty()) return;
-    std::vector<LinkAddress> asked(askers.size());
-    std::ranges::transform(askers, asked.begin(), [&](std::size_t index) { return addresses[index]; });
-    std::vector<Frames> answers = std::invoke(question, debug_info(), asked, jobs);
-    for (std::size_t index = 0; index < answers.size(); ++index) {
-      Frames& answer = answers[index];
-      if (detail == SymbolDetail::functions && !answer.empty()) answer = {{answer.back().function}};
-      frames[askers[index]] = std::move(answer);
-    }
-  };
-  ask(want_frames, &DebugInfo::frames_at);
-  ask(want_positions, &DebugInfo::positions_at);
+  std::vector<Frames> answers = asked.empty() ? std::vector<Frames>() : debug_info()->frames_at(asked, jobs);
+  for (std::size_t index = 0; index < answers.size(); ++index) {
+    Frames& answer = answers[index];
+    if (detail == SymbolDetail::functions && !answer.empty()) answer = {{answer.back().function}};
+    frames[askers[index]] = std::move(answer);
+  }
   demangle_names(named, jobs);
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     if (named[index] == nullptr) continue;
@@ -312,6 +317,16 @@ DebugInfo* ImageReader::debug_info() {
         damage_in((found_.dwarf ? found_.dwarf : found_.code)->path, damage.cause(), Lack::lines));
   }
   return debug_info_.get();
+}
+
+DebugInfo* ImageReader::line_tables() {
+  if (!line_tables_) line_tables_ = found_.dwarf ? open_line_tables(found_.dwarf, jobs_) : nullptr;
+  return line_tables_->get();
+}
+
+std::optional<bool> ImageReader::was_compiled_from(const std::string& file, std::string_view text) const {
+  const std::optional<bool> answer = debug_info_ ? debug_info_->was_compiled_from(file, text) : std::nullopt;
+  return answer || !line_tables_ || !*line_tables_ ? answer : (*line_tables_)->was_compiled_from(file, text);
 }
 
 const std::vector<CallFrames>& ImageReader::call_frames() {

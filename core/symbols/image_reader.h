@@ -45,8 +45,9 @@ class ImageReader {
   std::vector<CodeSection> code_sections() const;
   FrameAdvice frame_advice(FileOffset offset);
 
-  // Null until a line has been asked for.
-  const DebugInfo* opened_debug_info() const { return debug_info_.get(); }
+  // Both know only what asking for lines has opened.
+  bool has_debug_info() const { return debug_info_ != nullptr; }
+  std::optional<bool> was_compiled_from(const std::string& file, std::string_view text) const;
 
   // What has gone wrong with the files so far.
   std::vector<Problem> problems() const;
@@ -66,6 +67,7 @@ class ImageReader {
   std::optional<AddressRange> bounds_at(LinkAddress address);
   AddressRange listing_bounds(LinkAddress address);
   DebugInfo* debug_info();
+  DebugInfo* line_tables();
   const std::vector<CallFrames>& call_frames();
 
   FoundImage found_;
@@ -81,6 +83,7 @@ class ImageReader {
   std::optional<SymbolTable> stubs_;
   std::unordered_map<const FunctionSymbol*, std::string> names_;
   std::unique_ptr<DebugInfo> debug_info_;
+  std::optional<std::unique_ptr<DebugInfo>> line_tables_;  // Absent until tried.
   std::optional<std::map<std::uint64_t, std::uint64_t>> offset_table_;
   DebugSection debug_frame_;
   std::optional<std::vector<CallFrames>> call_frames_;

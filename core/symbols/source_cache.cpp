@@ -31,10 +31,8 @@ void SourceCache::load_source(const std::string& file, SourceLines& into) {
 
 bool SourceCache::has_changed(const std::string& file, const SourceFile& source) const {
   for (const ImageReader* reader : readers_.used()) {
-    const DebugInfo* debug_info = reader->opened_debug_info();
-    const auto is_same =
-        debug_info == nullptr ? std::nullopt : debug_info->was_compiled_from(file, source.raw);
-    if (is_same) return !*is_same && debug_info->was_compiled_from(file, source.text) == false;
+    const std::optional<bool> is_same = reader->was_compiled_from(file, source.raw);
+    if (is_same) return !*is_same && reader->was_compiled_from(file, source.text) == false;
   }
   // A checkout on another machine dates every file anew.
   const auto end = latest_end_of(recording_);

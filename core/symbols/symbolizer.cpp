@@ -331,8 +331,7 @@ class LocalSymbolizer final : public Symbolizer {
     if (!found.symbols->has_symbol_table && any_lacks(has_function)) {
       findings_.add_stripped(id, found);
       images_with_gaps_.insert(id);
-    } else if (detail != SymbolDetail::functions && reader.opened_debug_info() == nullptr &&
-               any_lacks(has_line)) {
+    } else if (detail != SymbolDetail::functions && !reader.has_debug_info() && any_lacks(has_line)) {
       findings_.add_no_lines(id, found);
       images_with_gaps_.insert(id);
     }

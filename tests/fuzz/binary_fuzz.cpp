@@ -84,6 +84,7 @@ void run(Bytes input) {
     return;
   }
   const auto symbolizer = Symbolizer::create(recording, {.jobs = 1});
+  symbolizer->resolve(locations, SymbolDetail::positions);
   symbolizer->resolve(locations, SymbolDetail::lines);
   symbolizer->disassemble(locations.front());
   Profile profile{.events = {{}}};

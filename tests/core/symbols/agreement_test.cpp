@@ -24,7 +24,6 @@ void check_agreement(const std::string& binary, Platform platform, const std::st
     for (const std::uint64_t address : scene.sample_function(binary, name).addresses)
       command.push_back(hex(address));
   }
-  // First, so that the chains must come from units that were opened for their lines alone.
   const std::vector<Symbol> positions = scene.resolve(SymbolDetail::positions);
   const std::vector<Symbol> symbols = scene.resolve();
   CHECK(std::ranges::equal(positions, symbols, {}, position_of, position_of));

@@ -98,6 +98,22 @@ TEST_CASE_FIXTURE(RecordedElf, "function names need no DWARF, and damaged DWARF 
   CHECK(contains(scene.message("debug_info_unusable"), binary + " is damaged"));
 }
 
+TEST_CASE_FIXTURE(RecordedElf,
+                  "positions in DWARF 5 need only the line tables, and say if those are damaged") {
+  if (!record({"-gdwarf-5"})) return;
+  std::string section = ".debug_info";
+  SUBCASE("the units") {}
+  SUBCASE("the line tables") {
+    section = ".debug_line";
+  }
+  objcopy({"--update-section=" + section + '=' + write_file(folder / "junk", with_length("\5\0junk"s))});
+  const SourcePosition position = scene.resolve(SymbolDetail::positions).front().frames.at(0);
+  const bool has_tables = section == ".debug_info";
+  CHECK(position.function == "walk");
+  CHECK(position.file.ends_with("/walk.c") == has_tables);
+  CHECK(scene.recording.diagnostics.count("debug_info_unusable") == (has_tables ? 0 : 1));
+}
+
 TEST_CASE_FIXTURE(RecordedElf, "a binary with any byte changed gives answers or a warning") {
   if (!record()) return;
   const std::string intact = bytes_in(binary);
@@ -106,7 +122,8 @@ TEST_CASE_FIXTURE(RecordedElf, "a binary with any byte changed gives answers or 
     damaged[position] = static_cast<char>(~damaged[position]);
     write_file(binary, damaged);
     const auto symbolizer = Symbolizer::create(scene.recording, {.jobs = 1});
-    REQUIRE(symbolizer->resolve(scene.samples, SymbolDetail::lines).size() == scene.samples.size());
+    for (const SymbolDetail detail : {SymbolDetail::positions, SymbolDetail::lines})
+      REQUIRE(symbolizer->resolve(scene.samples, detail).size() == scene.samples.size());
     symbolizer->disassemble(scene.samples.front());
   }
   CHECK(scene.recording.diagnostics.count("binary_unusable") > 0);

@@ -184,11 +184,15 @@ TEST_CASE_FIXTURE(RecordedElf,
   fs::remove(file);
   write_file(folder / "checkout/walk.c", text);
   scene.options.source_map = {{folder / "", folder / "checkout"}};
-  scene.resolve();
-  SourceText source;
-  scene.symbolizer().read_source(file, 1, 1, source);
-  CHECK(source[file][1] == "struct node { struct node* next; long value; };");
-  CHECK(scene.message("source_changed").empty() != is_changed);
+  for (const SymbolDetail detail : {SymbolDetail::positions, SymbolDetail::lines}) {
+    scene.recording.diagnostics = {};
+    const auto symbolizer = Symbolizer::create(scene.recording, scene.options);
+    symbolizer->resolve(scene.samples, detail);
+    SourceText source;
+    symbolizer->read_source(file, 1, 1, source);
+    CHECK(source[file][1] == "struct node { struct node* next; long value; };");
+    CHECK(scene.recording.diagnostics.count("source_changed") == (is_changed ? 1 : 0));
+  }
 }
 
 TEST_CASE("a dSYM is chosen by UUID, not by name") {
