@@ -9,7 +9,12 @@ namespace corr::linuxperf {
 namespace {
 
 constexpr std::size_t most_sums = std::size_t{1} << 16;
+constexpr std::size_t most_threads = 256;  // Each has sums of its own for the same code.
 constexpr std::size_t samples_per_load = 8192;
+
+// A thread execs or takes its name soon after it starts, often on another CPU, whose records may come much
+// later in the file. So its first samples each stay alone.
+constexpr Nanoseconds youth = 10'000'000;
 
 }  // namespace
 
@@ -19,11 +24,13 @@ class SampleSummer::Table {
 
   void add(const Load& load) {
     for (const RecordContext& cut : load.cuts) {
-      stints_.try_emplace({cut.pid, cut.tid, cut.time}, stints_.size());
+      stints_.try_emplace({cut.pid, cut.tid, cut.time}, ++last_number_);
       recent_stint_of(cut.tid) = {};
     }
     for (const SampleRun& run : load.runs) add(run);
   }
+
+  bool is_too_large() const { return sums.size() > most_sums || first_times_.size() > most_threads; }
 
   std::vector<SampleSum> sums;
 
@@ -70,15 +77,21 @@ class SampleSummer::Table {
   Stint stint_at(std::uint32_t pid, std::uint32_t tid, Nanoseconds time) {
     Stint& recent = recent_stint_of(tid);
     if (recent.pid == pid && recent.tid == tid && recent.holds_at(time)) return recent;
-    stints_.try_emplace({pid, tid, 0}, stints_.size());
+    Nanoseconds& first = first_times_.try_emplace({pid, tid}, time).first->second;
+    first = std::min(first, time);
+    if (time - first < youth) return {.number = ++last_number_};
+    stints_.try_emplace({pid, tid, 0}, ++last_number_);
     const auto next = stints_.upper_bound({pid, tid, time});
     const bool is_last = next == stints_.upper_bound({pid, tid, no_time});
     const auto& [start, number] = *std::prev(next);
-    return recent = {pid, tid, std::get<2>(start), is_last ? no_time : std::get<2>(next->first), number};
+    return recent = {pid, tid, std::max(std::get<2>(start), first + youth),
+                     is_last ? no_time : std::get<2>(next->first), number};
   }
 
   // By pid, tid and start.
   std::map<std::tuple<std::uint32_t, std::uint32_t, Nanoseconds>, std::uint64_t> stints_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Nanoseconds> first_times_;
+  std::uint64_t last_number_ = 0;
   std::array<Stint, 256> recent_stints_;
   tsl::robin_map<Key, std::uint32_t, KeyHash> indexes_;
 };
@@ -102,7 +115,7 @@ void SampleSummer::cut(std::uint32_t pid, std::uint32_t tid, Nanoseconds time) {
 
 void SampleSummer::hand_over() {
   if (adding_.valid()) std::exchange(adding_, {}).get();
-  if (table_->sums.size() > most_sums) return table_.reset();
+  if (table_->is_too_large()) return table_.reset();
   std::swap(filling_, handed_over_);
   filling_.cuts.clear();
   filling_.runs.clear();

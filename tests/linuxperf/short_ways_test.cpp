@@ -9,6 +9,8 @@ namespace {
 
 using namespace linuxperf;
 
+constexpr Nanoseconds second = 1'000'000'000;
+
 // Reads every event with no stacks, as a table by function does.
 class Counting final : public SampleSink {
  public:
@@ -75,7 +77,7 @@ PerfBuilder busy_recording(std::uint64_t fields) {
     if (random() % 20 == 0) sample.at.pid = sample.at.tid = random() % 2 == 0 ? 100 : 200;
     if (random() % 20 == 0) sample.at.event = random() % 2;
     if (random() % 20 == 0) sample.mode = random() % 2 == 0 ? CpuMode::user : CpuMode::kernel;
-    sample.at.time = time;
+    sample.at.time = time * 10'000;
     sample.at.cpu = random() % 4;
     sample.ip = 0x4000 + random() % 50;
     sample.period = 1 + random() % 100;
@@ -93,7 +95,7 @@ PerfBuilder one_program() {
 
 // More than the summer takes at once, so that what follows in the file comes too late for what went before.
 void add_filler(PerfBuilder& builder) {
-  for (int count = 0; count < 10'000; ++count) builder.sample({.at = {5}, .ip = 0x4fff});
+  for (int count = 0; count < 10'000; ++count) builder.sample({.at = {2 * second}, .ip = 0x4fff});
 }
 
 }  // namespace
@@ -121,7 +123,7 @@ TEST_CASE("plain samples and sums equal the general decoder's, whatever the fiel
       std::uint64_t weight = 0;
       for (const Sample& sample : general.samples) weight += sample.event == EventId{0} ? sample.weight : 0;
       CHECK(one_by_one.recording().events[EventId{0}].weight == weight);
-      CHECK(one_by_one.recording().facts.duration == 19'998);
+      CHECK(one_by_one.recording().facts.duration == 199'989'999);
       for (const unsigned jobs : {1, 2}) {
         const Counting summed(bytes, true, jobs);
         CHECK(summed.was_summed());
@@ -142,34 +144,38 @@ TEST_CASE("a sample that is too short for its fields is damage, also among plain
   CHECK(counting.recording().diagnostics.count("damaged_records") == 1);
 }
 
-TEST_CASE("an address is summed apart before and after an exec, wherever the file has that record") {
-  for (const bool is_late : {false, true}) {
+TEST_CASE("an address is counted apart before and after an exec, wherever the file has that record") {
+  for (const auto& [is_late, is_young] : {std::pair(false, false), {true, false}, {true, true}}) {
+    const Nanoseconds start = is_young ? 0 : second;
     PerfBuilder builder = one_program();
-    builder.sample({.at = {30}, .ip = 0x4010}).sample({.at = {10}, .ip = 0x4010});
+    builder.sample({.at = {5}, .ip = 0x4fff});
+    builder.sample({.at = {start + 30}, .ip = 0x4010}).sample({.at = {start + 10}, .ip = 0x4010});
     if (is_late) add_filler(builder);
-    builder.comm({20}, "app", true).map({.at = {21}, .start = 0x4000, .path = "/app"});
-    const Counting counting(builder.sample({.at = {40}, .ip = 0x4010}).build(), true);
-    CHECK(counting.was_summed() == !is_late);
-    CHECK(counting.tallies().at(0) == "cycles app app+0x10: 2 samples, 2000, 2e+06");
-    CHECK(counting.tallies().at(1) == "cycles sh sh+0x10: 1 samples, 1000, 1e+06");
+    builder.comm({start + 20}, "app", true).map({.at = {start + 21}, .start = 0x4000, .path = "/app"});
+    const Counting counting(builder.sample({.at = {start + 40}, .ip = 0x4010}).build(), true);
+    CHECK(counting.was_summed() == (!is_late || is_young));
+    CHECK(std::ranges::count(counting.tallies(), "cycles app app+0x10: 2 samples, 2000, 2e+06") == 1);
+    CHECK(std::ranges::count(counting.tallies(), "cycles sh sh+0x10: 1 samples, 1000, 1e+06") == 1);
   }
 }
 
 TEST_CASE("a library that was replaced for a while at the same address keeps only its own samples") {
   PerfBuilder builder = one_program();
-  std::uint64_t time = 10;
+  builder.sample({.at = {5}, .ip = 0x4010});
+  Nanoseconds time = second;
   for (const char* library : {"/a.so", "/b.so", "/a.so"}) {
     builder.map({.at = {++time}, .start = 0x8000, .path = library});
     builder.sample({.at = {++time}, .ip = 0x8010});
   }
-  CHECK(Counting(builder.build(), true).tallies() ==
-        Lines{"cycles sh a.so+0x10: 2 samples, 2000, 2e+06", "cycles sh b.so+0x10: 1 samples, 1000, 1e+06"});
+  CHECK(Counting(builder.build(), true).tallies() == Lines{"cycles sh a.so+0x10: 2 samples, 2000, 2e+06",
+                                                           "cycles sh b.so+0x10: 1 samples, 1000, 1e+06",
+                                                           "cycles sh sh+0x10: 1 samples, 1000, 1e+06"});
 }
 
 TEST_CASE("sums are given up, and nothing with them, when nearly every sample has its own address") {
   PerfBuilder builder = one_program();
   for (std::uint64_t index = 0; index < 100'000; ++index)
-    builder.sample({.at = {2 + index}, .ip = 4 * index});
+    builder.sample({.at = {index * second}, .ip = 4 * index});
   CHECK(Counting(builder.build(), true).samples.size() == 100'000);
 }
 
