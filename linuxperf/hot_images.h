@@ -12,7 +12,12 @@ class HotImages {
   HotImages(const Recording& recording, Binaries* binaries) : recording_(recording), binaries_(binaries) {}
 
   void observe(LocationId location) {
-    if (++samples_ % stride == 0 && binaries_ != nullptr) tally(location);
+    if (++samples_ % stride == 0 && binaries_ != nullptr) tally(location, stride);
+  }
+
+  void observe_sum(LocationId location, std::uint64_t samples) {
+    samples_ += samples;
+    if (binaries_ != nullptr) tally(location, samples);
   }
 
  private:
@@ -23,7 +28,7 @@ class HotImages {
     bool is_hot = false;
   };
 
-  void tally(LocationId location);
+  void tally(LocationId location, std::uint64_t samples);
 
   const Recording& recording_;
   Binaries* binaries_;

@@ -235,13 +235,15 @@ class SampleReader final : public RecordVisitor {
 };
 
 // False, with nothing delivered, if the scan's sums cannot stand for the samples.
-bool read_sums(const Contents& contents, Locator& locator, const ReadRequest& request, SampleSink& sink) {
+bool read_sums(const Contents& contents, Locator& locator, const Recording& recording,
+               const ReadRequest& request, SampleSink& sink) {
   if (!request.allows_sums || !contents.sums) return false;
   std::vector<char> wanted(contents.container.attrs.size());
   for (const EventId event : request.events) {
     if (value_of(event) >= wanted.size()) return false;
     wanted[value_of(event)] = 1;
   }
+  HotImages hot_images(recording, request.binaries);
   std::vector<std::pair<Locator::Place, const SampleSum*>> placed;
   for (const SampleSum& sum : *contents.sums) {
     if (wanted[sum.attr] == 0) continue;
@@ -249,6 +251,7 @@ bool read_sums(const Contents& contents, Locator& locator, const ReadRequest& re
         locator.place_throughout(sum.pid, sum.tid, sum.mode, RuntimeAddress{sum.ip},
                                  contents.moment_of(sum.earliest, 0), contents.moment_of(sum.latest, 0));
     if (!place) return false;
+    hot_images.observe_sum(place->location, sum.tally.samples);
     placed.emplace_back(*place, &sum);
   }
   for (const auto& [place, sum] : placed) {
@@ -267,7 +270,7 @@ std::uint64_t read_samples(const Contents& contents, Locator& locator, Recording
   for (const EventId event : request.events) samples += recording.events[event].samples;
   // A trace is searched for each sample's run-time address.
   locator.start_read(samples, request.addresses || request.place_in_trace);
-  if (read_sums(contents, locator, request, sink)) return 0;
+  if (read_sums(contents, locator, recording, request, sink)) return 0;
   SampleReader reader(contents, locator, recording, request, sink);
   walk_records(contents.container, "Counting", progress, reader);
   reader.finish();
