@@ -103,8 +103,8 @@ std::string compress_with_zlib(Compression compression, std::string_view input) 
   z_stream stream{};
   // On columns of numbers the default level takes four times as long, to save a twentieth.
   constexpr int level = 4;
-  if (deflateInit2(&stream, level, Z_DEFLATED, zlib_window_bits(compression), 8,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
+  if (deflateInit2(&stream, level, Z_DEFLATED, zlib_window_bits(compression), 8, Z_DEFAULT_STRATEGY) !=
+      Z_OK) {
     throw std::bad_alloc();
   }
   std::string output;

@@ -58,7 +58,8 @@ void check_sums(const InputFile& file, const std::vector<EventChoice>& choices) 
   const auto counts_with = [&](bool sums) {
     const std::unique_ptr<Source> source = open_perf_data(file, {.jobs = 1, .stacks = !sums});
     std::multiset<std::tuple<std::string, RuntimeAddress, FileOffset, std::uint64_t, std::uint64_t>> counts;
-    for (const EventCounts& event : count_events(*source, choices, {.filter = {.all_processes = true}, .jobs = 1})) {
+    for (const EventCounts& event :
+         count_events(*source, choices, {.filter = {.all_processes = true}, .jobs = 1})) {
       for (const auto& [key, tally] : event.counts) {
         const Location& location = source->recording().locations[key.location];
         counts.emplace(event.requested, location.address, location.offset, tally.samples, tally.weight);
@@ -82,7 +83,8 @@ void run(Bytes input) {
       if (event.samples == 0 || event.kind == EventKind::traced || choices.size() == 8) continue;
       choices.push_back({.requested = event.name, .events = {recording.events.id_of(event)}});
     }
-    if (std::ranges::all_of(recording.events, [](const Event& event) { return event.samples_without_pc == 0; }))
+    if (std::ranges::all_of(recording.events,
+                            [](const Event& event) { return event.samples_without_pc == 0; }))
       check_sums(file, choices);
     const auto one_function = [](std::span<const LocationId> all) {
       return std::vector<std::uint32_t>(all.size());
