@@ -68,7 +68,8 @@ class SampleSummer::Table {
           sums.push_back({sample->ip, run.pid, run.tid, run.attr, mode});
         }
         sums[index->second].add(*sample);
-      } while (++sample != run.samples.end() && stint.holds_at(sample->time));
+        ++sample;
+      } while (sample != run.samples.end() && stint.holds_at(sample->time));
     }
   }
 
