@@ -11,6 +11,11 @@
 
 namespace corr::linuxperf {
 
+// The bytes that these fields take, of those that are one word each.
+inline std::size_t size_of_fields(std::uint64_t fields) {
+  return 8 * static_cast<std::size_t>(std::popcount(fields));
+}
+
 struct Attr {
   std::uint32_t type = 0;
   std::uint64_t config = 0;
@@ -28,10 +33,7 @@ struct Attr {
   std::uint64_t implied_period = 0;  // The weight of a sample that has no period field.
 
   bool samples(std::uint64_t fields) const { return (sample_type & fields) != 0; }
-  // The bytes that a sample gives to those of these one-word fields that it has.
-  std::size_t size_of(std::uint64_t fields) const {
-    return 8 * static_cast<std::size_t>(std::popcount(sample_type & fields));
-  }
+  std::size_t size_of(std::uint64_t fields) const { return size_of_fields(sample_type & fields); }
   bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
   bool is(SoftwareEvent event) const {
     return type == pmu_type::software && static_cast<SoftwareEvent>(config) == event;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/model/deleted_mark.h"
 
 namespace corr::linuxperf {
 namespace {
@@ -52,7 +53,7 @@ std::optional<MapRecord> ImageTable::read(const Record& record, std::endian orde
   Image image;
   if (record.type == RecordType::mmap2) read_identity(body, record, image);
   std::string_view path = body.text(body.remaining());
-  if (constexpr std::string_view mark = " (deleted)"; path.ends_with(mark)) path.remove_suffix(mark.size());
+  path = without_deleted_mark(path);
 
   const bool in_kernel = mode == CpuMode::kernel || pid == unset;
   if (in_kernel && path.starts_with(kernel_image_path)) {

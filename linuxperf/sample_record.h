@@ -20,7 +20,7 @@ inline CoreId core_id_of(std::uint32_t cpu) {
 inline std::size_t size_of_trailer(std::uint64_t sample_type) {
   constexpr std::uint64_t fields =
       field::tid | field::time | field::id | field::stream_id | field::cpu | field::identifier;
-  return 8 * static_cast<std::size_t>(std::popcount(sample_type & fields));
+  return size_of_fields(sample_type & fields);
 }
 
 RecordContext parse_trailer(const Record& record, const Attr& attr, std::endian order);

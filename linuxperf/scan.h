@@ -1,4 +1,4 @@
-// The first pass over a recording: everything but where its samples fell.
+// The first pass over a recording: everything but the code that its samples fell in.
 #pragma once
 
 #include "linuxperf/anonymous_code.h"

@@ -6,13 +6,12 @@
 #include <fstream>
 
 #include "core/base/error.h"
+#include "core/model/deleted_mark.h"
 #include "core/symbols/files.h"
 #include "core/symbols/object_file.h"
 
 namespace corr::record {
 namespace {
-
-constexpr std::string_view deleted_mark = " (deleted)";
 
 std::string build_id_at(const std::string& path) {
   try {
@@ -33,9 +32,8 @@ void RunningBuilds::look_at(const std::string& pid) {
     const std::size_t path_start = line.find('/');
     const bool is_code = line.substr(line.find(' ') + 1, 4).find('x') != std::string::npos;
     if (!is_code || path_start == std::string::npos) continue;
-    std::string path = line.substr(path_start);
-    const bool is_gone = path.ends_with(deleted_mark);
-    if (is_gone) path.resize(path.size() - deleted_mark.size());
+    const std::string path(without_deleted_mark(std::string_view(line).substr(path_start)));
+    const bool is_gone = line.ends_with(deleted_mark);
     if (auto& by_pid = loaded_[path]; !by_pid.contains(pid))
       by_pid.emplace(pid, is_gone ? Build() : build_at(path));
   }

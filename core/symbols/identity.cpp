@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/model/deleted_mark.h"
 #include "core/model/function_name.h"
 #include "core/symbols/files.h"
 #include "core/symbols/host.h"
@@ -139,8 +140,7 @@ Verdict judge_identity(const Recording& recording, const Image& image, const Obj
 }
 
 std::string recorded_path_of(const Image& image) {
-  constexpr std::string_view mark = " (deleted)";
-  return image.path.substr(0, image.path.size() - (image.path.ends_with(mark) ? mark.size() : 0));
+  return std::string(without_deleted_mark(image.path));
 }
 
 }  // namespace corr::symbols
